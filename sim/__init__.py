@@ -1,0 +1,1 @@
+"""Dice, the evaluators that roll them, and the rules written with them."""

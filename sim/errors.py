@@ -1,0 +1,55 @@
+"""The errors that a user can cause, each worded for that user."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from difflib import get_close_matches
+
+
+class OddsmithError(ValueError):
+    """Bad input. The message names the cause and the place."""
+
+
+class TooLargeError(OddsmithError):
+    """The work asked for is past one of the stated limits."""
+
+
+@contextmanager
+def at(place: object) -> Iterator[None]:
+    """Say where an error inside the block happened."""
+    try:
+        yield
+    except OddsmithError as error:
+        raise type(error)(f"{place}: {error}") from None
+
+
+def plain_name(name: object) -> str:
+    """A name without the differences that people do not mean: case, spaces and hyphens."""
+    return "_".join(str(name).casefold().replace("-", " ").split())
+
+
+def find(kind: str, name: object, known: Iterable[str]) -> str:
+    """The known name that `name` spells, or an error that offers the nearest."""
+    spellings = {plain_name(option): option for option in known}
+    if (typed := plain_name(name)) in spellings:
+        return spellings[typed]
+    raise unknown(kind, name, spellings.values())
+
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> OddsmithError:
+    options, typed = list(known), plain_name(name)
+    nearest = get_close_matches(typed, options, n=1, cutoff=0.7)
+    nearest = nearest or [option for option in options if typed and typed in option][:3]
+    nearest = nearest or get_close_matches(typed, options, n=1, cutoff=0.55)
+    if nearest:
+        hint = f"Did you mean {' or '.join(map(repr, nearest))}?"
+    elif options:
+        hint = f"Choose from: {', '.join(options[:20])}{', ...' * (len(options) > 20)}."
+    else:
+        hint = "There are none here."
+    return OddsmithError(f"unknown {kind} {quoted(name)}. {hint}")
+
+
+def quoted(value: object) -> str:
+    """A user's value, short enough for a message and safe for a terminal."""
+    text = str(value)
+    return repr(text if len(text) <= 60 else text[:57] + "...")

@@ -1,0 +1,240 @@
+"""Reads a formula into a checked tree. Python's parser gives it shape; nothing is ever run."""
+
+import ast
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from oddsmith.sim import limits
+from oddsmith.sim.errors import OddsmithError, TooLargeError, quoted, unknown
+from oddsmith.sim.typed import read_number, read_whole
+
+ARITHMETIC = ("floor", "ceil", "round", "min", "max", "abs")
+DICE = ("roll", "count", "successes", "stress_die", "die")
+WORDS = {"and", "or", "not", "if", "else", "in"}
+TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
+
+_SYMBOLS = str.maketrans(
+    {"\N{MULTIPLICATION SIGN}": "*", "\N{MINUS SIGN}": "-", "\N{EN DASH}": "-", "÷": "/"}
+    | {"≥": ">=", "≤": "<=", "≠": "!=", "²": "**2", "^": "**", "“": '"', "”": '"'}
+)
+_TOKEN = re.compile(
+    r"""\s*(?:
+      (?P<dice>(?P<count>\d*)d(?P<sides>\d+|f|%)(?P<again>!(?!=[^=]))?
+               (?:k(?P<end>[hl]?)(?P<keep>\d*))?(?!\w))
+    | (?P<span>-?\d+\.\.-?\d+)
+    | (?P<number>(?:\d[\d_]*(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?)
+    | (?P<name>[^\W\d]\w*)
+    | (?P<text>"[^"]*"|'[^']*')
+    | (?P<symbol>\*\*|//|[<>=!]=|[-+*/%<>=(),.\[\]])
+    | (?P<stray>\S))""",
+    re.VERBOSE,
+)
+_ALLOWED = (
+    *(ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.Compare, ast.IfExp, ast.Constant, ast.Name),
+    *(ast.Call, ast.keyword, ast.Attribute, ast.Subscript, ast.List),
+    *(ast.operator, ast.unaryop, ast.boolop, ast.cmpop, ast.Load),
+)
+
+
+class DiceToken(NamedTuple):
+    """A roll such as `4d6kh3`, as it was written."""
+
+    sides: str
+    again: bool
+    end: str
+    keep: int | None
+
+
+class Written(ast.expr):
+    """A roll in dice notation, with the formula for its number of dice."""
+
+    _fields = ("count",)
+    count: ast.expr
+    token: DiceToken
+
+
+@dataclass(frozen=True)
+class Formula:
+    text: str
+    tree: ast.expr = field(compare=False, repr=False)
+
+    def __str__(self) -> str:
+        return self.text
+
+    @property
+    def names(self) -> list[str]:
+        """The settings, steps and tables that it mentions."""
+        return list(dict.fromkeys(_names(self.tree)))
+
+    @property
+    def size(self) -> int:
+        return sum(1 for _ in ast.walk(self.tree))
+
+    @property
+    def is_test(self) -> bool:
+        """Whether its answer is yes or no."""
+        match self.tree:
+            case ast.Compare() | ast.BoolOp() | ast.UnaryOp(ast.Not()) | ast.Constant(bool()):
+                return True
+        return False
+
+    @property
+    def rolls_dice(self) -> bool:
+        return any(
+            isinstance(node, Written)
+            or (isinstance(node, ast.Call) and called(node) not in ARITHMETIC)
+            for node in ast.walk(self.tree)
+        )
+
+    def check_names(self, known: Collection[str]) -> None:
+        for name in self.names:
+            if name not in known:
+                raise unknown("name", name, known)
+
+
+def called(call: ast.Call) -> str:
+    """The name of a function, or the dotted name of a scenario."""
+    match call.func:
+        case ast.Name(name):
+            return name
+        case ast.Attribute(ast.Name(rule_set), name):
+            return f"{rule_set}.{name}"
+    raise OddsmithError("a bracket follows a value. To multiply, write *")
+
+
+def is_name(text: str) -> bool:
+    match = _TOKEN.fullmatch(text := text.lower())
+    return bool(match and match["name"] == text) and text not in WORDS | set(TRUTHS)
+
+
+@lru_cache(maxsize=4096)
+def parse(text: str) -> Formula:
+    if len(text) > limits.FORMULA_LENGTH:
+        raise TooLargeError(f"a formula is at most {limits.FORMULA_LENGTH:,} characters long")
+    text = " ".join(text.split())
+    source, held = _masked(text.lower().translate(_SYMBOLS))
+    try:
+        tree = ast.parse(source, mode="eval").body
+    except (SyntaxError, MemoryError, RecursionError):
+        raise OddsmithError(f"cannot read {quoted(text)}: {_advice(source)}") from None
+    if _depth(tree) > limits.FORMULA_DEPTH:
+        raise TooLargeError(f"a formula nests at most {limits.FORMULA_DEPTH} operations deep")
+    return Formula(text, _Unmasker(held).visit(tree))
+
+
+def _masked(text: str) -> tuple[str, dict[str, Any]]:
+    """Hide each value and name behind a placeholder, so that `def` and `2d6` both parse."""
+    pieces: list[str] = []
+    held: dict[str, Any] = {}
+    for match in _TOKEN.finditer(text):
+        if match["stray"]:
+            raise OddsmithError(f"{quoted(match['stray'])} has no meaning in a formula")
+        if match["symbol"] or match["name"] in WORDS:
+            pieces.append(match[0].strip())
+            continue
+        if match["dice"] and (match["count"] or pieces[-1:] != [")"]):
+            held[count := f"_{len(held)}"] = ast.Constant(_count(match["count"] or "1"))
+            pieces.append(count)
+        held[key := f"_{len(held)}"] = _meaning(match)
+        pieces.append(f". {key}" if match["dice"] else key)
+    return " ".join(pieces), held
+
+
+def _count(digits: str) -> int:
+    if len(digits) > 9 or int(digits) > limits.DICE:
+        raise TooLargeError(f"a roll has at most {limits.DICE:,} dice")
+    return int(digits)
+
+
+def _meaning(match: re.Match[str]) -> Any:
+    if match["dice"]:
+        keep = None if match["end"] is None else _count(match["keep"] or "1")
+        return DiceToken(match["sides"], bool(match["again"]), match["end"] or "h", keep)
+    if match["name"]:
+        return match["name"]
+    value: Any
+    if match["span"]:
+        ends = [read_whole(end, -limits.SIDES, limits.SIDES) for end in match["span"].split("..")]
+        value = range(min(ends), max(ends) + 1)
+    else:
+        value = match["text"][1:-1] if match["text"] else read_number(match["number"])
+    return ast.Constant(value)
+
+
+class _Unmasker(ast.NodeTransformer):
+    def __init__(self, held: dict[str, Any]) -> None:
+        self.held = held
+
+    def name(self, key: str | None) -> str:
+        if not isinstance(name := self.held.get(key or ""), str):
+            raise OddsmithError("expected a name after '.' and before '='")
+        return name
+
+    def visit(self, node: ast.AST) -> Any:
+        match node:
+            case ast.Name(key) if isinstance(self.held[key], ast.Constant):
+                return self.held[key]
+            case ast.Name(key):
+                name = self.name(key)
+                return ast.Constant(TRUTHS[name]) if name in TRUTHS else ast.Name(name)
+            case ast.Attribute(count, key) if isinstance(self.held[key], DiceToken):
+                written = Written()
+                written.count, written.token = self.visit(count), self.held[key]
+                return written
+            case ast.Attribute():
+                node.attr = self.name(node.attr)
+            case ast.keyword():
+                node.arg = self.name(node.arg)
+            case ast.Tuple():
+                raise OddsmithError(
+                    "a comma is out of place. Write a decimal with a point (3.75), and a list in "
+                    "square brackets"
+                )
+        if not isinstance(node, _ALLOWED) or isinstance(node, ast.Constant):
+            raise OddsmithError("this is not something that a formula can say")
+        self.generic_visit(node)
+        if isinstance(node, ast.Call):
+            _check_call(node)
+        return node
+
+
+def _check_call(call: ast.Call) -> None:
+    if "." not in (name := called(call)) and name not in ARITHMETIC + DICE:
+        raise unknown("function", name, ARITHMETIC + DICE)
+    if len({keyword.arg for keyword in call.keywords}) < len(call.keywords):
+        raise OddsmithError(f"{name}() is given the same name twice")
+
+
+def _advice(source: str) -> str:
+    tokens = source.split()
+    if not tokens:
+        return "it is empty"
+    if tokens.count("(") != tokens.count(")") or tokens.count("[") != tokens.count("]"):
+        return "its brackets do not pair up"
+    if tokens.count("(") > limits.FORMULA_DEPTH:
+        return f"it nests more than {limits.FORMULA_DEPTH} deep"
+    if tokens.count("if") != tokens.count("else") or tokens[0] == "if":
+        return "a choice is written 'A if TEST else B'"
+    if "=" in tokens:
+        return "to compare, write == or >= or <="
+    if "%" in tokens:
+        return "write a share as a decimal, such as 0.1 for 10%"
+    return "look for a missing value or operator, such as * between two values"
+
+
+def _depth(tree: ast.AST) -> int:
+    depth, level = 0, [tree]
+    while level := [child for node in level for child in ast.iter_child_nodes(node)]:
+        depth += 1
+    return depth
+
+
+def _names(node: ast.AST) -> Iterator[str]:
+    if isinstance(node, ast.Name):
+        yield node.id
+    for child in ast.iter_child_nodes(node):
+        if not (isinstance(node, ast.Call) and child is node.func):
+            yield from _names(child)

@@ -1,0 +1,121 @@
+"""Plays a scenario that is written as named formulas."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from oddsmith.sim import limits
+from oddsmith.sim.dice import Dice
+from oddsmith.sim.errors import OddsmithError, TooLargeError, at
+from oddsmith.sim.language.evaluate import PlayScenario, Scope, as_number
+from oddsmith.sim.language.formula import Formula
+from oddsmith.sim.number import Number, number, where
+
+ROUNDS = "rounds"  # the step that plays the rounds, and how many were played
+
+
+def in_order(needs: Mapping[str, Iterable[str]]) -> list[str]:
+    """The steps as written, but each after those that it needs."""
+    done: dict[str, None] = {}
+
+    def visit(step: str, path: list[str]) -> None:
+        if step in path:
+            circle = " -> ".join([*path[path.index(step) :], step])
+            raise OddsmithError(f"these steps need each other in a cycle: {circle}")
+        if step in needs and step not in done:
+            for needed in needs[step]:
+                visit(needed, [*path, step])
+            done[step] = None
+
+    for step in needs:
+        visit(step, [])
+    return list(done)
+
+
+@dataclass(frozen=True)
+class Steps:
+    """`formulas` holds the steps by name, and the rounds' as `start.X`, `each.X`, `rounds.X`."""
+
+    formulas: Mapping[str, Formula]
+    place: Callable[[str], str]  # where a step is written, for messages
+
+    def part(self, prefix: str) -> dict[str, Formula]:
+        split = {key: key.rpartition(".") for key in self.formulas}
+        return {
+            name: self.formulas[key] for key, (head, _, name) in split.items() if head == prefix
+        }
+
+    def order(self) -> list[str]:
+        needs: dict[str, list[str]] = {name: f.names for name, f in self.part("").items()}
+        if tracked := self.part("start"):
+            inside = [
+                f for key, f in self.formulas.items() if key.startswith(("each.", "rounds.until"))
+            ]
+            own = {*tracked, *self.part("each")}
+            needs[ROUNDS] = [name for f in inside for name in f.names if name not in own]
+            needs[ROUNDS] += [
+                n for f in (*tracked.values(), self.formulas["rounds.count"]) for n in f.names
+            ]
+            needs |= {name: [ROUNDS] for name in tracked}
+        return in_order(needs)
+
+    def round_order(self) -> list[str]:
+        tracked = self.part("start")  # within a round these hold what they started it with
+        needs = {
+            name: [n for n in f.names if n not in tracked] for name, f in self.part("each").items()
+        }
+        return in_order(needs)
+
+    def play(self, dice: Dice, given: Mapping[str, Any], play: PlayScenario) -> dict[str, Any]:
+        known = dict(given)
+        with at(self.place("")):
+            order = self.order()
+        for name in order:
+            if name in self.formulas:
+                known[name] = self._step(name, Scope(known, dice, name, play))
+            elif name == ROUNDS:
+                known |= self._rounds(dice, known, play)
+        return known
+
+    def _step(self, key: str, scope: Scope) -> Any:
+        value = scope.result(self.formulas[key], self.place(key))
+        if isinstance(value, Number):
+            scope.dice.note(scope.step, value, yes_no=self.formulas[key].is_test)
+        return value
+
+    def _number(self, key: str, scope: Scope) -> Number:
+        value = scope.result(self.formulas[key], self.place(key))
+        with at(self.place(key)):
+            return as_number(value)
+
+    def _rounds(self, dice: Dice, known: dict[str, Any], play: PlayScenario) -> dict[str, Number]:
+        count = self._number("rounds.count", Scope(known, dice, "count", play))
+        tracked = {
+            name: self._number(f"start.{name}", Scope(known, dice, name, play))
+            for name in self.part("start")
+        }
+        with at(self.place("rounds.count")):
+            order, most = self.round_order(), int(count.bounds()[1])
+            size = sum(formula.size for formula in self.part("each").values())
+            if most > limits.ROUNDS or most * size > limits.STEPS:
+                raise TooLargeError(
+                    f"that is up to {most:,} rounds. The limit is {limits.ROUNDS:,}, and fewer "
+                    "for very long rounds"
+                )
+        going, played = count >= 1, number(0)
+        for turn in range(1, most + 1):
+            names = {**known, **tracked, "round": number(turn)}
+            going &= count >= turn
+            if "rounds.until" in self.formulas:
+                with dice.during(f"Round {turn}", when=going):
+                    going &= ~self._number("rounds.until", Scope(names, dice, "until", play))
+            with dice.during(f"Round {turn}", when=going):
+                for name in order:
+                    scope = Scope(names, dice, name, play)
+                    if name in tracked:
+                        value = dice.note(name, self._number(f"each.{name}", scope))
+                        tracked[name] = where(going, value, tracked[name])
+                    else:
+                        names[name] = self._step(f"each.{name}", scope)
+            played += going
+        return {**tracked, ROUNDS: played}

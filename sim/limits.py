@@ -1,0 +1,26 @@
+"""The stated limits. docs/limits.md lists them, and a test keeps it in step."""
+
+DICE = 1_000  # in one roll
+SIDES = 10_000
+TARGET_NUMBER = 10_000
+ROLL_SPAN = 200_000  # from a roll's lowest result to its highest
+ROLL_WORK = 2_000_000_000  # multiplications to work out one roll's odds
+CASES = 65_536  # combinations of rolled pools, targets and exponents behind one table
+TABLE_CELLS = 20_000_000
+DIGITS = 60
+ROLLS = 20_000  # in one trial
+STEPS = 200_000  # operations in one trial
+
+TRIALS = 100_000_000_000
+TRIAL_ROWS = 20_000_000
+CELLS = 1_000_000  # in a sweep
+EXACT_STATES = 8_000_000  # at one time
+EXACT_WORK = 400_000_000  # states visited for one outcome
+CHEAP_WORK = 40_000_000  # the same, where sampling will do
+
+FORMULA_LENGTH = 1_000
+FORMULA_DEPTH = 100
+NAMED_STEPS = 200  # in one scenario
+LIST_ITEMS = 200
+ROUNDS = 1_000
+FILE_CHARACTERS = 1_000_000

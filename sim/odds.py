@@ -1,0 +1,206 @@
+"""The odds of single rolls, in closed form."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from oddsmith.sim import limits
+from oddsmith.sim.errors import OddsmithError, TooLargeError
+from oddsmith.sim.steps import Array
+
+BOTCH = -1  # a success test's result when every die shows its lowest face
+TAIL = 1e-18  # a die that can run for ever is cut where less than this much chance is left
+
+
+class Odds(NamedTuple):
+    results: Array
+    chances: Array
+
+
+@dataclass(frozen=True)
+class Die:
+    """Equally likely faces. A face listed in `again` rolls again and adds."""
+
+    faces: Sequence[int]
+    again: Sequence[int] = ()
+
+    def __post_init__(self) -> None:
+        if not 1 <= len(self.faces) <= limits.SIDES:
+            raise OddsmithError(f"a die has 1 to {limits.SIDES:,} faces")
+        object.__setattr__(self, "faces", tuple(sorted(self.faces)))
+        object.__setattr__(self, "again", tuple(sorted(set(self.again))))
+        if max(abs(self.faces[0]), abs(self.faces[-1])) > limits.SIDES:
+            raise TooLargeError(f"a face is at most {limits.SIDES:,}")
+        if any(face not in self.faces or face <= 0 for face in self.again):
+            raise OddsmithError("a die can roll again only on a face that it has, above 0")
+        if self.again and set(self.again) == set(self.faces):
+            raise OddsmithError("a die that rolls again on every face never stops")
+
+    @classmethod
+    def numbered(cls, sides: int) -> "Die":
+        return cls(range(1, sides + 1))
+
+    def exploding(self) -> "Die":
+        return Die(self.faces, (self.faces[-1],))
+
+    @cached_property
+    def shares(self) -> dict[int, float]:
+        return {face: times / len(self.faces) for face, times in Counter(self.faces).items()}
+
+    def __str__(self) -> str:
+        faces, again = list(self.faces), " or ".join(map(str, self.again))
+        name = f"d{len(faces)}"
+        if faces != list(range(faces[0], faces[0] + len(faces))):
+            name += f" with faces {', '.join(map(str, faces))}"
+        elif faces[0] != 1:
+            name += f" numbered {faces[0]} to {faces[-1]}"
+        return f"{name} (a {again} rolls again and adds)" if again else name
+
+
+def _from(lowest: int, chances: Array) -> Odds:
+    return Odds(np.arange(lowest, lowest + len(chances)), chances)
+
+
+def _check(span: int, work: int) -> None:
+    if span > limits.ROLL_SPAN or work > limits.ROLL_WORK:
+        raise TooLargeError(
+            f"this roll is too large to work out: its results may span {limits.ROLL_SPAN:,} at "
+            "most, and less when only some dice are kept"
+        )
+
+
+@lru_cache(maxsize=1024)
+def _ways(dice: int) -> Array:
+    return np.array([float(math.comb(dice, hits)) for hits in range(dice + 1)])
+
+
+def _binomial(dice: int, hit: float, miss: float) -> Array:
+    hits = np.arange(dice + 1)
+    return _ways(dice) * hit**hits * miss ** hits[::-1]
+
+
+def _repeated(stops: Array, repeats: dict[int, float]) -> Array:
+    """The odds of a score that ends as in `stops`, after any run of the repeats' additions."""
+    if not repeats:
+        return stops
+    depth = math.ceil(math.log(TAIL) / math.log(sum(repeats.values())))
+    span = len(stops) + depth * max(repeats)
+    _check(span, span * depth * len(repeats))
+    total, layer = np.zeros(span), np.pad(stops, (0, span - len(stops)))
+    for _ in range(depth):
+        total += layer
+        layer = np.sum([share * np.roll(layer, added) for added, share in repeats.items()], axis=0)
+    return np.trim_zeros(total, "b")
+
+
+@lru_cache(maxsize=256)
+def single(die: Die) -> Odds:
+    stops = np.zeros(die.faces[-1] - die.faces[0] + 1)
+    for face, share in die.shares.items():
+        stops[face - die.faces[0]] = 0 if face in die.again else share
+    return _from(die.faces[0], _repeated(stops, {face: die.shares[face] for face in die.again}))
+
+
+def _sum_of(one: Odds, dice: int) -> Odds:
+    _check(dice * len(one.chances), 0)
+    chances, doubled = np.ones(1), one.chances
+    for bit in range(dice.bit_length()):
+        doubled = np.convolve(doubled, doubled) if bit else doubled
+        chances = np.convolve(chances, doubled) if dice >> bit & 1 else chances
+    return _from(dice * int(one.results[0]), chances)
+
+
+def total(die: Die, dice: int) -> Odds:
+    return _sum_of(single(die), dice)
+
+
+def highest(die: Die, dice: int, keep: int) -> Odds:
+    return total(die, dice) if keep >= dice else _best(single(die), dice, keep)
+
+
+def lowest(die: Die, dice: int, keep: int) -> Odds:
+    return total(die, dice) if keep >= dice else _negated(_best(_negated(single(die)), dice, keep))
+
+
+def _negated(odds: Odds) -> Odds:
+    return Odds(-odds.results[::-1], odds.chances[::-1])
+
+
+def _best(one: Odds, dice: int, keep: int) -> Odds:
+    """Deal the faces out from the top, until `keep` dice have one."""
+    faces = np.flatnonzero(one.chances)
+    span = keep * (len(one.chances) - 1) + 1
+    _check(span, len(faces) * keep**2 * (span + 2000))
+    up_to = np.cumsum(one.chances)
+    done, dealt = np.zeros(span), np.zeros((keep + 1, span))
+    dealt[0, 0] = 1
+    for face in faces[::-1]:
+        hit, miss = one.chances[face] / up_to[face], up_to[face - 1] / up_to[face] * (face > 0)
+        for held in reversed(range(keep)):
+            showing, before = _binomial(dice - held, hit, miss), dealt[held].copy()
+            dealt[held] *= showing[0]
+            for more in range(1, keep - held):
+                dealt[held + more, more * face :] += showing[more] * before[: span - more * face]
+            rest = (keep - held) * face
+            done[rest:] += showing[keep - held :].sum() * before[: span - rest]
+    return _from(keep * int(one.results[0]), done if keep else dealt[0])
+
+
+def hits(die: Die, extra_from: int | None, dice: int, at_least: int, at_most: int) -> Odds:
+    """How many dice fall in a range. Each that shows `extra_from` or more earns another die."""
+    results, chances = single(die)
+    counts = (at_least <= results) & (results <= at_most)
+    if extra_from is None:
+        return _from(0, _binomial(dice, chances[counts].sum(), chances[~counts].sum()))
+    extra = results >= extra_from
+    stops = np.array([chances[~counts & ~extra].sum(), chances[counts & ~extra].sum()])
+    if not stops.any():
+        raise OddsmithError("a pool in which every die earns another never stops")
+    # A miss that earns another die changes nothing, so it only rescales the other cases.
+    matters = stops.sum() + (repeat := chances[counts & extra].sum())
+    one = _repeated(stops / matters, {1: repeat / matters} if repeat else {})
+    return _sum_of(_from(0, one), dice)
+
+
+@lru_cache(maxsize=4096)
+def _reaches(die: Die, target: int) -> float:
+    """The chance that one die meets a target, however often it must roll again."""
+    stops = {face: share for face, share in die.shares.items() if face not in die.again}
+    chance: dict[int, float] = {}
+    for goal in range(die.faces[0] + 1 if die.again else target, target + 1):
+        chance[goal] = sum(share for face, share in stops.items() if face >= goal) + sum(
+            die.shares[face] * chance.get(goal - face, 1.0) for face in die.again
+        )
+    return chance.get(target, 1.0)
+
+
+def success_test(die: Die, rule_of_one: bool, dice: int, tn: int, rerolls: int) -> Odds:
+    """Shadowrun's test. The lowest face always fails, and all of them at first is a botch."""
+    hit = _reaches(die, max(tn, die.faces[0] + 1))
+
+    def after(tries: int) -> Array:
+        log_miss = tries * math.log1p(-hit)
+        return _binomial(dice, -math.expm1(log_miss), math.exp(log_miss))
+
+    if not (rule_of_one and dice):
+        return _from(0, after(rerolls + 1))
+    botch = die.shares[die.faces[0]] ** dice
+    # A botched pool would have scored as its rerolls alone do, so that much is taken back.
+    scored, taken_back = after(rerolls + 1), botch * after(rerolls)
+    left = np.where(scored > taken_back * (1 + 1e-12), scored - taken_back, 0)
+    return _from(BOTCH, np.concatenate([[botch], left]))
+
+
+def stress_die() -> Odds:
+    """Ars Magica's die: each 1 rolls again and doubles, and only the first 0 counts 0."""
+    chances: dict[int, float] = dict.fromkeys([0, *range(2, 10)], 0.1)
+    for ones in range(1, math.ceil(-math.log10(TAIL))):
+        for face in range(2, 11):
+            chances[face << ones] = chances.get(face << ones, 0) + 0.1 ** (ones + 1)
+    results = sorted(chances)
+    return Odds(np.array(results), np.array([chances[result] for result in results]))

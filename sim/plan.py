@@ -1,0 +1,31 @@
+"""A plan: everything that one play of a rule recorded, ready to go to any worker."""
+
+from collections.abc import Mapping
+from itertools import chain
+
+import numpy as np
+
+from oddsmith.sim.number import Number
+from oddsmith.sim.steps import Array, Step, lineage
+
+
+class Plan:
+    def __init__(self, outcomes: Mapping[str, Number]) -> None:
+        faults = list(dict.fromkeys(chain(*(value.faults.items() for value in outcomes.values()))))
+        wanted = [term for value in outcomes.values() for term in (value.top, value.bottom)]
+        wanted += [happens for _, happens in faults]
+        # Pickle takes attributes in order. With the steps first, it never recurses down a chain.
+        self.steps = lineage(wanted)
+        self.wanted = wanted
+        self.faults = faults
+        self.outcomes = {name: Number(value.top, value.bottom) for name, value in outcomes.items()}
+        for fault, happens in faults:
+            if happens == 1:
+                raise fault.error()
+
+
+def values_of(outcome: Number, known: Mapping[Step, Array], size: int) -> Array:
+    """An outcome's value in each of `size` trials or states."""
+    top, bottom = (known[t] if isinstance(t, Step) else t for t in (outcome.top, outcome.bottom))
+    values = np.asarray(top if outcome.bottom == 1 else top / bottom)
+    return np.broadcast_to(values.astype(float) if values.dtype == object else values, size)

@@ -1,0 +1,76 @@
+"""The runner: hands work to threads, or to any executor, and adds up what comes back."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from oddsmith.sim import limits
+from oddsmith.sim.enumerator import TooManyStatesError, check_faults
+from oddsmith.sim.plan import Plan
+from oddsmith.sim.sampler import BATCH, Tally, combined, sample
+
+T = TypeVar("T")
+Progress = Callable[[int, int], None]  # told how much is done, and of how much
+
+_STEPS_PER_JOB = 1_000  # a job is about 20 ms, so that Ctrl-C is prompt
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@dataclass(frozen=True)
+class Runner:
+    """Who does the work. The numbers never depend on it."""
+
+    workers: int | None = None
+    executor: Executor | None = None
+    progress: Progress | None = None
+
+    def tell(self, done: int, total: int) -> None:
+        if self.progress:
+            self.progress(done, total)
+
+    def map(self, function: Callable[..., T], jobs: Iterable[tuple[Any, ...]]) -> Iterator[T]:
+        """Results in order, with few enough jobs waiting that memory stays flat."""
+        workers = self.workers or _cores()
+        if self.executor is None and workers == 1:
+            yield from (function(*job) for job in jobs)
+            return
+        waiting: deque[Future[T]] = deque()
+        with ExitStack() as stack:
+            executor = self.executor or stack.enter_context(ThreadPoolExecutor(workers))
+            stack.callback(lambda: [future.cancel() for future in waiting])
+            for job in jobs:
+                waiting.append(executor.submit(function, *job))
+                if len(waiting) > (256 if self.executor else 2 * workers):
+                    yield waiting.popleft().result()
+            while waiting:
+                yield waiting.popleft().result()
+
+    def map_exact(self, function: Callable[..., T], jobs: Iterable[tuple[Any, ...]]) -> Iterator[T]:
+        """Exact odds are many small array operations, which threads would only slow."""
+        return (self if self.executor else Runner(1)).map(function, jobs)
+
+    def sample(self, plan: Plan, seed: int, trials: range) -> dict[str, Tally]:
+        # A rare fault could slip past the trials, so look for it exactly where that is cheap.
+        with suppress(TooManyStatesError):
+            check_faults(plan, limits.CHEAP_WORK)
+        if not plan.steps:
+            found = sample(plan, seed, range(1))
+            return {name: Tally(t.values, t.counts * len(trials)) for name, t in found.items()}
+        effort = _STEPS_PER_JOB * (10 if self.executor else 1)
+        share = -(-len(trials) // (BATCH * (self.workers or _cores())))
+        size = BATCH * max(1, min(effort // len(plan.steps), share, 64))
+        starts = trials[::size]
+        jobs = ((plan, seed, range(start, min(start + size, trials.stop))) for start in starts)
+        alone = len(starts) == 1 and self.executor is None
+        total: dict[str, Tally] = {}
+        for done, part in enumerate((Runner(1) if alone else self).map(sample, jobs), 1):
+            total = {name: combined([total[name], part[name]]) for name in total} or part
+            self.tell(min(trials.start + done * size, trials.stop), trials.stop)
+        return total
