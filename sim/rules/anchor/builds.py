@@ -1,0 +1,253 @@
+"""Building an anchor, pausing it, and growing into it."""
+
+from collections import Counter
+
+from oddsmith.sim.dice import Dice
+from oddsmith.sim.number import Number, Value, ceil, maximum, minimum, number, where
+from oddsmith.sim.rules.anchor.parts import (
+    ANCHORS,
+    RUNES,
+    WARDS,
+    Burden,
+    Overclocking,
+    Reach,
+    Runes,
+    added_up,
+    names,
+)
+from oddsmith.sim.scenario import LEGAL, Outcome, Outcomes, chance, cost, scenario
+from oddsmith.sim.settings import (
+    Choice,
+    Column,
+    Rule,
+    Several,
+    Switch,
+    Whole,
+    assumption,
+    knob,
+    pick,
+    reading,
+)
+
+STRAIN = cost("System Strain", "points")
+RADIUS = Outcome("Radius", "feet", good=True)
+CONSTITUTION = Whole("Maker's Constitution", 12, 3, 30, usual=(3, 18), better=1)
+SMITH = Whole("Anchor Smith focus level", 0, 0, 2, better=1)
+FOCUS = ("none", "light", "deep")
+TOP_LEVEL = 20
+
+
+class Runed(Burden):
+    runes = pick(Several("Runes", "simple_ward+repeater*3", names(RUNES)))
+    constitution = CONSTITUTION
+
+    @property
+    def counted(self) -> Counter[str]:
+        return Counter(self.runes)
+
+    @property
+    def skill_needed(self) -> Number:
+        return maximum(self.anchor_level, self.highest_rune(self.counted))
+
+
+class Build(Runed, Overclocking, Reach):
+    skill = Whole("Maker's Know Magic", 2, -1, 4, better=1)
+    other_strain = Whole("System Strain already carried", 0, 0, 30, usual=(0, 10), better=-1)
+    spell_levels = Whole("Levels of spells stored, in all", 0, 0, 30, usual=(0, 5))
+    spells = Whole("Spells stored", 1, 1, 10, usual=(1, 3))
+    focus = Choice("Focus that a held spell needs", "none", FOCUS)
+    kit = Switch("The maker has an engraving kit", True)
+    smith = SMITH
+
+    anchor_spell_levels = Column(ANCHORS, "spell_levels", Whole("Spell levels held", 0, 0, 30))
+    anchor_focus = Column(ANCHORS, "focus", Whole("Deepest focus held", 0, 0, 2))
+    anchor_components = Column(ANCHORS, "components", Whole("Components", 0, 0, 20))
+    anchor_pretech = Column(ANCHORS, "pretech", Whole("Pretech components", 0, 0, 20))
+    rune_components = Column(RUNES, "components", Whole("Components", 0, 0, 20))
+    rune_pretech = Column(RUNES, "pretech", Whole("Pretech components", 0, 0, 20))
+    rune_commands = Column(RUNES, "commands", Whole("Commands", 0, 0, 20))
+    writing_minutes = knob(
+        Rule(
+            "Minutes to write one part",
+            "max(10 * level, 1) if smith else max(60 * level, 10)",
+            ("level", "smith"),
+        )
+    )
+    component_credits = knob(Whole("Credits for a component", 50, 0, 10_000, usual=(10, 100)))
+    kit_credits = knob(
+        Whole("Credits for an engraving kit", 300, 0, 10_000, step=10, usual=(100, 500))
+    )
+    kit_encumbrance = knob(Whole("Encumbrance of an engraving kit", 3, 0, 10, usual=(1, 5)))
+    bundle = knob(Whole("Components in a point of encumbrance", 3, 1, 20, usual=(1, 5)))
+    overclock_bonus = knob(Whole("Overclock's bonus to each die", 2, 0, 10, usual=(1, 4)))
+    failing_heat = reading(Whole("Heat at which an anchor may fail", 4, 1, 12, usual=(3, 5)))
+    capacity_is_total = reading(Switch("An anchor's spell levels are a total, not a highest", True))
+    advanced_level = reading(
+        Whole("Lowest anchor level that counts as advanced", 4, 0, 4, step=2, usual=(2, 4))
+    )
+    substitute_is_extra = reading(Switch("The component that stands in for a kit is extra", True))
+
+    def materials(self, listed: Number, replaces_kit: Value) -> Number:
+        extra = number(replaces_kit) & (not self.kit)
+        return listed + extra if self.substitute_is_extra else maximum(listed, extra)
+
+
+@scenario(
+    "anchor.build",
+    legal=LEGAL,
+    too_many_runes=chance("Too many runes for its slots", good=False),
+    rune_too_high=chance("A rune is above the anchor's level", good=False),
+    skill_too_low=chance("The maker's skill is too low", good=False),
+    too_much_strain=chance("More strain than Constitution", good=False),
+    too_many_spells=chance("Too many spell levels", good=False),
+    focus_too_deep=chance("The spell's focus is too deep", good=False),
+    strain=STRAIN,
+    slots_left=Outcome("Slots left", "slots", good=True),
+    spell_capacity=Outcome("Spell levels that it holds", "levels", good=True),
+    components=cost("Components", "components"),
+    pretech=cost("Pretech components", "components"),
+    credits=cost("Credits for components", "credits"),
+    outlay=cost("Credits with the kit", "credits"),
+    encumbrance=cost("Encumbrance to carry", "points"),
+    hours=cost("Writing time", "hours"),
+    heat=Outcome("Heat, from 0 for Cold", good=False),
+    may_fail=chance("Hot enough to fail", good=False),
+    radius=RADIUS,
+    commands=Outcome("Trigger commands", "commands", good=True),
+    die_bonus=Outcome("Bonus to each die of its effects", good=True),
+)
+def build(dice: Dice, s: Build) -> Outcomes:
+    """Is a build legal, and what does it take?"""
+    runes, strain = s.counted, s.strain(s.counted)
+    capacity = s.of_anchor(s.anchor_spell_levels)
+    held = s.spell_levels if s.capacity_is_total else ceil(s.spell_levels / s.spells)
+    faults = {
+        "too_many_runes": s.slots_left(runes) < 0,
+        "rune_too_high": s.rune_too_high(runes),
+        "skill_too_low": s.skill < dice.note("Know Magic needed", s.skill_needed),
+        "too_much_strain": strain + s.other_strain > s.constitution,
+        "too_many_spells": held > capacity,
+        "focus_too_deep": FOCUS.index(s.focus) > s.of_anchor(s.anchor_focus),
+    }
+    advanced = s.anchor_level >= s.advanced_level
+    components = s.materials(
+        s.of_anchor(s.anchor_components) + added_up(s.rune_components, runes), ~advanced
+    )
+    pretech = s.materials(s.of_anchor(s.anchor_pretech) + added_up(s.rune_pretech, runes), advanced)
+    levels = [s.anchor_level, *(s.rune_level[rune] for rune in s.runes)]
+    minutes = dice.note(
+        "Minutes to write", sum(s.writing_minutes(level, s.smith) for level in levels)
+    )
+    heat = s.heat(runes["overclock"], runes["stabilizer"])
+    radius = maximum(0, *(s.ward_radius[ward] for ward in WARDS if ward in runes))
+    dice.note("Runes", len(s.runes))
+    dice.note("Price of a component", s.component_credits)
+    dice.note("Price of a kit", s.kit_credits)
+    return {
+        "legal": sum(faults.values()) == 0,
+        **faults,
+        "strain": strain,
+        "slots_left": s.slots_left(runes),
+        "spell_capacity": capacity,
+        "components": components,
+        "pretech": pretech,
+        "credits": components * s.component_credits,
+        "outlay": components * s.component_credits + s.kit * s.kit_credits,
+        "encumbrance": ceil(components / s.bundle)
+        + ceil(pretech / s.bundle)
+        + s.kit * s.kit_encumbrance,
+        "hours": minutes / 60,
+        "heat": heat,
+        "may_fail": heat >= s.failing_heat,
+        "radius": s.repeated_radius(radius, runes["repeater"]),
+        "commands": added_up(s.rune_commands, runes),
+        "die_bonus": s.overclock_bonus * s.overclock_power(runes["overclock"], heat),
+    }
+
+
+class Pausing(Runed):
+    runes = pick(Several("Runes", "simple_ward+pause+repeater", names(RUNES)))
+    anchors = Whole("Anchors made and paused", 3, 1, 100, usual=(1, 8))
+    nights = Whole("Nights of rest since the first", 4, 0, 365, usual=(0, 12), better=1)
+    strain_healed = assumption(
+        Whole("System Strain healed by a night's rest", 1, 1, 10, usual=(1, 2))
+    )
+    pause_frees_at_once = reading(Switch("Pausing frees the strain at once", False))
+    resuming_costs = reading(Switch("Resuming charges the strain again", True))
+
+
+@scenario(
+    "anchor.pausing",
+    strain=Outcome("System Strain still carried", "points", good=False),
+    nights_to_heal=Outcome("Nights until it is all healed", "nights", good=False),
+    can_resume=Outcome("Anchors that can resume now", "anchors", good=True),
+    legal=LEGAL,
+)
+def pausing(dice: Dice, s: Pausing) -> Outcomes:
+    """How many paused anchors can a maker switch back on?"""
+    each = dice.note("System Strain of each", s.strain(s.counted))
+    carried = 0 if s.pause_frees_at_once else each * s.anchors
+    strain = maximum(carried - s.nights * s.strain_healed, 0)
+    room = maximum(s.constitution - strain, 0) // maximum(each, 1)
+    return {
+        "strain": strain,
+        "nights_to_heal": ceil(strain / s.strain_healed),
+        "can_resume": where(s.resuming_costs & (each > 0), minimum(room, s.anchors), s.anchors),
+        "legal": s.holds(s.counted)
+        & ("pause" in s.runes)
+        & (maximum(each, strain) <= s.constitution),
+    }
+
+
+class Career(Runed):
+    starting_skill = Whole("Know Magic at character level 1", 0, -1, 1, better=1)
+    smith = SMITH
+    skill_points = assumption(
+        Whole("Skill points a level, all spent on this", 3, 0, 10, usual=(1, 4))
+    )
+    skill_price = assumption(Rule("Skill points for a skill level", "level + 1", ("level",)))
+    skill_gate = assumption(
+        Rule("Character level needed for a skill level", "max(3 * (level - 1), 1)", ("level",))
+    )
+    technique_price = reading(
+        Rule("Skill points for a rune", "level", ("level",), cases=["level + 1"])
+    )
+    bonus_is_a_rune = reading(Switch("Level 1's extra rune is one known, not a slot", True))
+    smith_points = reading(
+        Rule("Skill points from Anchor Smith 2", "level - 1", ("level",), cases=["level"])
+    )
+
+    def slots_left(self, runes: Runes) -> Number:
+        return super().slots_left(runes) + (not self.bonus_is_a_rune)
+
+    def points_for(self, skill: int) -> Number:
+        """Skill points to reach a skill level and learn the build's runes."""
+        start = minimum(self.starting_skill + (self.smith > 0), 1)
+        points = sum(
+            (self.skill_price(level) * (level > start) for level in range(skill + 1)), number(0)
+        )
+        unknown = sorted((int(self.rune_level[rune]) for rune in self.counted), reverse=True)
+        for free in [*range(skill, 0, -1), *[1] * (self.bonus_is_a_rune and skill >= 1)]:
+            if affordable := [level for level in unknown if level <= free]:
+                unknown.remove(affordable[0])
+        return points + sum(map(self.technique_price, unknown))
+
+
+@scenario(
+    "anchor.career",
+    level=cost(f"First character level that affords it ({TOP_LEVEL + 1} is never)", "levels"),
+    points=cost("Skill points", "points"),
+    legal=LEGAL,
+)
+def career(dice: Dice, s: Career) -> Outcomes:
+    """At what level can a character first afford a build?"""
+    first, points = number(TOP_LEVEL + 1), s.points_for(int(s.skill_needed))
+    # A higher skill than the build needs can be the cheaper way, for the runes that it brings.
+    for skill in range(dice.note("Know Magic needed", s.skill_needed), 5):
+        price, gate = s.points_for(skill), s.skill_gate(skill)
+        for level in range(1, TOP_LEVEL + 1):
+            earned = s.skill_points * (level - 1) + (s.smith == 2) * s.smith_points(level)
+            sooner = (level >= gate) & (earned >= price) & (level < first)
+            first, points = where(sooner, level, first), where(sooner, price, points)
+    legal = s.holds(s.counted) & (s.strain(s.counted) <= s.constitution)
+    return {"level": first, "points": points, "legal": legal}

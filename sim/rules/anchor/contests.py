@@ -1,0 +1,165 @@
+"""Rolls against an anchor: dismantling, dispelling, saves and Exert checks."""
+
+from oddsmith.sim.dice import Dice
+from oddsmith.sim.number import Number, Value, ceil, clip, maximum, where
+from oddsmith.sim.odds import Die
+from oddsmith.sim.rules.anchor.builds import RADIUS, STRAIN
+from oddsmith.sim.rules.anchor.parts import (
+    OBSTACLES,
+    WARDS,
+    Burden,
+    Overclocked,
+    Reach,
+    Runes,
+    names,
+)
+from oddsmith.sim.scenario import LEGAL, Outcome, Outcomes, chance, scenario
+from oddsmith.sim.settings import Choice, Column, Switch, Whole, assumption, knob, pick, reading
+
+DISMANTLED = chance("Chance to dismantle", good=True)
+TWO_D6 = Die([first + second for first in range(1, 7) for second in range(1, 7)])
+
+
+def skill(label: str, default: int, better: bool = False) -> Whole:
+    return Whole(f"{label} (-1 if untrained)", default, -1, 4, better=1 if better else 0)
+
+
+def modifier(label: str, better: bool = False) -> Whole:
+    return Whole(label, 1, -10, 10, usual=(-2, 2), better=1 if better else 0)
+
+
+def skill_check(dice: Dice, name: str, bonus: Number, specialist: Value = 0) -> Number:
+    return dice.roll(name, 2 + specialist, 6, highest=2) + bonus
+
+
+class Defended(Overclocked):
+    # The anchor is the obstacle here, so its make is given, not picked.
+    anchor_level = Whole("Anchor level", 2, 0, 4, step=2)
+    overclocks = Whole("Overclock runes", 0, 0, 8, usual=(0, 2))
+    stabilizers = Whole("Stabilization runes", 0, 0, 8, usual=(0, 2))
+
+
+class Contest(Defended):
+    creator_skill = skill("Creator's Know Magic", 2)
+    creator_modifier = modifier("Creator's Intelligence modifier")
+    creator_specialist = Whole("Creator's Specialist level", 0, 0, 2)
+    ties = reading(Choice("A tie goes to the", "creator", ("creator", "dismantler")))
+    overclock_penalty = knob(Whole("Overclock's penalty to opposed checks", 2, 0, 10, usual=(0, 4)))
+
+    def defence(self, dice: Dice) -> Number:
+        """What the dismantler must beat, with the Overclock penalty counted in."""
+        bonus = self.creator_skill + self.creator_modifier
+        check = skill_check(dice, "Creator's check", bonus, self.creator_specialist)
+        return check + dice.note("Overclock penalty", self.overclock_penalty * self.power)
+
+    def wins(self, margin: Number) -> Number:
+        return margin > 0 if self.ties == "creator" else margin >= 0
+
+
+class Dismantle(Contest):
+    dismantler_skill = skill("Dismantler's Know Magic", 2, better=True)
+    dismantler_modifier = modifier("Dismantler's Wisdom modifier", better=True)
+    specialist = Whole("Dismantler's Specialist level", 0, 0, 2, better=1)
+    expert = Switch("The dismantler has an Expert's reroll", False)
+
+
+@scenario(
+    "anchor.dismantle", margin=Outcome("Dismantler's margin", good=True), dismantled=DISMANTLED
+)
+def dismantle(dice: Dice, s: Dismantle) -> Outcomes:
+    """Can a dismantler get past an anchor's countermeasures?"""
+    bonus = s.dismantler_skill + s.dismantler_modifier - s.defence(dice)
+    margin = skill_check(dice, "Dismantler's check", bonus, s.specialist)
+    if s.expert:
+        with dice.during("", when=~s.wins(margin)):
+            again = skill_check(dice, "Expert's reroll", bonus, s.specialist)
+        margin = where(s.wins(margin), margin, again)
+    return {"margin": margin, "dismantled": s.wins(margin)}
+
+
+class Dispel(Contest):
+    dispelling_total = knob(Whole("What a Dispelling rune counts as", 12, 0, 40, usual=(8, 16)))
+
+
+@scenario("anchor.dispel", margin=Outcome("The rune's margin", good=True), dismantled=DISMANTLED)
+def dispel(dice: Dice, s: Dispel) -> Outcomes:
+    """Does a Dispelling rune take an anchor down?"""
+    margin = s.dispelling_total - s.defence(dice)
+    return {"margin": margin, "dismantled": s.wins(margin)}
+
+
+class Ward(Overclocked, Burden, Reach):
+    ward = pick(Choice("Ward", "simple_ward", names(WARDS)))
+    repeaters = pick(Whole("Repeater runes", 0, 0, 30, usual=(0, 7)))
+    save = Whole("Intruder's Mental save", 15, 1, 30, usual=(5, 16))
+    days = Whole("Days that the intruder keeps trying", 7, 1, 1000, usual=(1, 60))
+    ward_save_bonus = Column(WARDS, "save_bonus", Whole("Bonus to the save", 0, -20, 20))
+    ward_retry_days = Column(WARDS, "retry_days", Whole("Days between tries", 1, 1, 365))
+    overclock_save_penalty = knob(Whole("Overclock's penalty to saves", 4, 0, 10, usual=(0, 6)))
+    bonus_helps_intruder = reading(Switch("A save “at +4” is easier, not harder", True))
+    natural_rolls = assumption(Switch("A natural 20 always saves and a 1 always fails", True))
+
+
+@scenario(
+    "anchor.ward",
+    radius=RADIUS,
+    stops_first_try=chance("Chance to stop the first try", good=True),
+    holds=chance("Chance to keep the intruder out throughout", good=True),
+    strain=STRAIN,
+    legal=LEGAL,
+)
+def ward(dice: Dice, s: Ward) -> Outcomes:
+    """Whom does a ward keep out, how widely, and for how much strain?"""
+    runes: Runes = {
+        s.ward: 1,
+        "repeater": s.repeaters,
+        "overclock": s.overclocks,
+        "stabilizer": s.stabilizers,
+    }
+    bonus = s.ward_save_bonus[s.ward] * (1 if s.bonus_helps_intruder else -1)
+    needed = s.save - bonus + s.overclock_save_penalty * s.power
+    needed = dice.note("Roll needed", clip(needed, 2, 20) if s.natural_rolls else needed)
+    stopped = dice.roll("First save", 1, 20) < needed
+    retries = ceil(s.days / s.ward_retry_days[s.ward]) - 1
+    with dice.during("", when=stopped & (retries > 0)):
+        later = dice.count("Later saves", retries, 20, at_least=needed)
+    return {
+        "radius": s.repeated_radius(s.ward_radius[s.ward], s.repeaters),
+        "stops_first_try": stopped,
+        "holds": stopped & (later == 0),
+        "strain": s.strain(runes),
+        "legal": s.holds(runes),
+    }
+
+
+class Exert(Defended):
+    obstacle = Choice("Obstacle", "simple_ward", names(OBSTACLES))
+    exert_skill = skill("Exert", 0, better=True)
+    exert_modifier = modifier("Strength modifier", better=True)
+    minutes = Whole("Minutes that an object is held inside a ward", 10, 1, 1000, usual=(1, 30))
+    difficulty = Column(OBSTACLES, "difficulty", Whole("Exert difficulty", 0, 0, 30))
+    check_minutes = Column(
+        OBSTACLES, "minutes", Whole("Minutes between checks (0 for one)", 0, 0, 1000)
+    )
+    overclock_bonus = knob(Whole("Overclock's bonus to each die", 2, 0, 10, usual=(1, 4)))
+    overclock_raises_difficulty = reading(
+        Switch("Overclock's bonus raises Exert difficulties", True)
+    )
+
+
+@scenario(
+    "anchor.exert",
+    passes=chance("Chance to pass one check", good=True),
+    lasts=chance("Chance to pass every check", good=True),
+)
+def exert(dice: Dice, s: Exert) -> Outcomes:
+    """Can someone force a binding open, or drag an object through a ward?"""
+    raised = s.overclock_bonus * s.power * s.overclock_raises_difficulty
+    difficulty = dice.note("Difficulty", s.difficulty[s.obstacle] + raised)
+    needed = difficulty - s.exert_skill - s.exert_modifier
+    passes = dice.roll("First Exert check", 2, 6) >= needed
+    every = s.check_minutes[s.obstacle]
+    more = where(every > 0, ceil(s.minutes / maximum(every, 1)) - 1, 0)
+    with dice.during("", when=passes & (more > 0)):
+        failed = dice.count("Later checks failed", more, TWO_D6, at_most=ceil(needed) - 1)
+    return {"passes": passes, "lasts": passes & (failed == 0)}

@@ -1,0 +1,100 @@
+"""Anchors, runes and Heat: the parts that every anchor scenario shares."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from oddsmith.sim.number import Number, Value, maximum, minimum, number, where
+from oddsmith.sim.ruleset import data_file
+from oddsmith.sim.settings import Column, Rule, Settings, Switch, Whole, knob, pick, reading
+
+ANCHORS, RUNES, WARDS, OBSTACLES = data_file(__package__, "catalogue.toml").values()
+
+Runes = Mapping[str, Value]  # how many of each
+
+
+def names(rows: Mapping[str, Mapping[str, Any]]) -> dict[str, str]:
+    return {row: cells["name"] for row, cells in rows.items()}
+
+
+def added_up(column: Mapping[str, Number], runes: Runes) -> Number:
+    return sum((column[rune] * count for rune, count in runes.items()), number(0))
+
+
+class Anchor(Settings):
+    anchor_level = pick(Whole("Anchor level", 2, 0, 4, step=2))
+
+    def of_anchor(self, column: Mapping[str, Number]) -> Number:
+        return column[f"level_{int(self.anchor_level)}"]
+
+
+class Heat(Anchor):
+    anchor_heat = Column(ANCHORS, "heat", Whole("Heat", 0, 0, 5))
+    stabilizer_limit = knob(Whole("Stabilizers that count", 2, 0, 8, usual=(0, 4)))
+
+    def heat(self, overclocks: Value, stabilizers: Value) -> Number:
+        cooling = minimum(stabilizers, self.stabilizer_limit)
+        return maximum(self.of_anchor(self.anchor_heat) + overclocks - cooling, 0)
+
+
+class Overclocking(Heat):
+    overclock_power = reading(
+        Rule(
+            "Times that Overclock's modifiers apply",
+            "overclocks * 2 ** max(heat - 2, 0)",
+            ("overclocks", "heat"),
+            cases=["min(overclocks, 1) * 2 ** max(heat - 2, 0)", "overclocks"],
+        )
+    )
+
+
+class Overclocked(Overclocking):
+    overclocks = pick(Whole("Overclock runes", 0, 0, 8, usual=(0, 2)))
+    stabilizers = pick(Whole("Stabilization runes", 0, 0, 8, usual=(0, 2)))
+
+    @property
+    def power(self) -> Number:
+        return self.overclock_power(self.overclocks, self.heat(self.overclocks, self.stabilizers))
+
+
+class Reach(Settings):
+    ward_radius = Column(WARDS, "radius", Whole("Radius in feet", 0, 0, 10_000, step=5))
+    repeated_radius = reading(
+        Rule(
+            "Radius with Repeaters",
+            "radius * (1 + repeaters)",
+            ("radius", "repeaters"),
+            cases=["radius * (1 + min(repeaters, 1))", "radius * 2 ** repeaters"],
+        )
+    )
+
+
+class RuneLevels(Settings):
+    rune_level = Column(RUNES, "level", Whole("Level", 0, 0, 4))
+
+
+class Burden(Anchor, RuneLevels):
+    """What a build takes from its maker, and whether it holds together."""
+
+    anchor_slots = Column(ANCHORS, "slots", Whole("Rune slots", 0, 0, 30))
+    anchor_strain = Column(ANCHORS, "strain", Whole("System Strain", 0, 0, 20))
+    rune_strain = Column(RUNES, "strain", Whole("System Strain", 0, 0, 20))
+    high_runes_on_low_anchors = reading(Switch("An anchor can carry a rune above its level", True))
+
+    def strain(self, runes: Runes) -> Number:
+        return self.of_anchor(self.anchor_strain) + added_up(self.rune_strain, runes)
+
+    def highest_rune(self, runes: Runes) -> Number:
+        return maximum(
+            0, *(where(count, self.rune_level[rune], 0) for rune, count in runes.items())
+        )
+
+    def slots_left(self, runes: Runes) -> Number:
+        return self.of_anchor(self.anchor_slots) - sum(runes.values())
+
+    def rune_too_high(self, runes: Runes) -> Number:
+        # A level 0 anchor has slots, so it can always carry the level 1 runes.
+        above = self.highest_rune(runes) > self.anchor_level + 1
+        return above & (not self.high_runes_on_low_anchors)
+
+    def holds(self, runes: Runes) -> Number:
+        return (self.slots_left(runes) >= 0) & ~self.rune_too_high(runes)

@@ -1,0 +1,51 @@
+"""What the spell anchor report asks, and the odds card for the table."""
+
+from oddsmith.sim.ruleset import Question
+
+QUESTIONS = [
+    Question(
+        "How does skill fare against overclocking, with a creator of skill 2?",
+        "anchor.dismantle",
+        ["dismantled"],
+        {"dismantler_skill": "-1..4", "overclocks": "0,1,2"},
+        sampled=True,
+    ),
+    Question(
+        "What does a ward stop for its strain?",
+        "anchor.ward",
+        ["strain", "stops_first_try"],
+        {"overclocks": "0..2", "ward": None},
+        kind="trade",
+    ),
+    Question(
+        "How long does a ward keep a stubborn intruder out?",
+        "anchor.ward",
+        ["holds"],
+        {"days": "1,2,3,5,7,10,14,21,30,31,45,60", "ward": None},
+    ),
+    Question(
+        "Does a Dispelling rune beat the creator?",
+        "anchor.dispel",
+        ["dismantled"],
+        {"creator_skill": "0..4", "overclocks": "0,1,2"},
+    ),
+]
+
+CARD = [
+    Question(
+        "Dismantling",
+        "anchor.dismantle",
+        ["dismantled"],
+        {"dismantler_skill": "-1..4", "creator_skill": "0..4"},
+    ),
+    Question(
+        "Dispelling",
+        "anchor.dispel",
+        ["dismantled"],
+        {"creator_skill": "0..4", "overclocks": "0..2"},
+    ),
+    Question("Wards", "anchor.ward", ["stops_first_try"], {"save": "6..16:2", "ward": None}),
+    Question(
+        "Exert checks", "anchor.exert", ["passes"], {"exert_skill": "-1..4", "obstacle": None}
+    ),
+]

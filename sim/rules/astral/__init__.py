@@ -1,0 +1,28 @@
+"""Astral forms, a house rule for Shadowrun of the 2nd-edition era."""
+
+from oddsmith.sim.rules.astral import (
+    conflicts,
+    creation,
+    forms,
+    loadout,
+    overstress,
+    quest,
+    questions,
+)
+from oddsmith.sim.ruleset import RuleSet, with_examples
+
+RULES = RuleSet(
+    "astral",
+    "Astral forms",
+    with_examples(
+        __name__,
+        *(overstress.overstress, overstress.first_overload),
+        *(forms.form, forms.new_form, loadout.loadout, quest.quest, creation.creation),
+        *(conflicts.implants, conflicts.masking, conflicts.attack, conflicts.vehicle),
+    ),
+    credit="Rules and figures from “Astral Forms”, a Shadowrun mailing-list post by Barbie, "
+    "20 November 1998.",
+    base="shadowrun",
+    questions=questions.QUESTIONS,
+    card=questions.CARD,
+)

@@ -1,0 +1,117 @@
+"""The astral quest: past the Dweller, round the ring of places, to the Citadel."""
+
+from collections.abc import Mapping
+from functools import cache
+
+import numpy as np
+
+from oddsmith.sim.dice import Dice
+from oddsmith.sim.number import Number, Value, look_up, minimum, number, where
+from oddsmith.sim.rules.shadowrun import LEVELS, TRACK, Wounds, pool, rising_rerolls
+from oddsmith.sim.ruleset import data_file
+from oddsmith.sim.scenario import Outcomes, chance, cost, scenario
+from oddsmith.sim.settings import Choice, Whole, assumption
+from oddsmith.sim.steps import Array
+
+PLACES = data_file(__package__, "places.toml")
+CITADEL = len(PLACES)
+RING = CITADEL + 1
+MOVES = range(2, 13)
+
+
+def _moved(visited: int, place: int, steps: int) -> tuple[int, int]:
+    """`visited` has a bit for each place. One seen before gives way to the nearest back up."""
+    if (
+        place == CITADEL
+        or visited == 2**CITADEL - 1
+        or (place := (place + steps) % RING) == CITADEL
+    ):
+        return visited, CITADEL
+    while place == CITADEL or visited >> place & 1:
+        place = (place - 1) % RING
+    return visited | 1 << place, place
+
+
+@cache
+def _next_stop() -> Array:
+    stops = (divmod(stop, RING) for stop in range(2**CITADEL * RING))
+    return np.array([_moved(*stop, steps) for stop in stops for steps in MOVES]) @ [RING, 1]
+
+
+def _route(dice: Dice) -> Number:
+    """The places visited on the way to the Citadel, a bit for each."""
+    first = dice.roll("First place", 1, 6) - 1
+    stop = 2**first * RING + first
+    for move in range(1, CITADEL):
+        with dice.during("", when=stop % RING != CITADEL):
+            steps = dice.roll(f"Move {move}", 2, 6)
+        stop = look_up(_next_stop(), stop * len(MOVES) + (steps - MOVES.start))
+    return stop // RING
+
+
+class Quester(Wounds):
+    quest_skill = pool("Quester's skill at each place", 8)
+    quest_magic = pool("Quester's Magic", 8)
+    quest_willpower = pool("Quester's Willpower", 6)
+    astral_pool = pool("Quester's Astral Pool", 2, usual=(0, 6))
+    spirit_damage = assumption(Choice("Damage from the spirit on a quest", "M", LEVELS))
+    karma_place = assumption(
+        Choice(
+            "Karma won from the Dweller buys rerolls at the",
+            "fear",
+            {place: row["name"] for place, row in PLACES.items()},
+        )
+    )
+    dweller_successes = assumption(
+        Whole("Dweller successes for a point of karma", 2, 1, 20, usual=(1, 4))
+    )
+
+    @property
+    def quest_dice(self) -> Mapping[str, Value]:
+        own = {
+            "skill": self.quest_skill,
+            "magic": self.quest_magic,
+            "willpower": self.quest_willpower,
+        }
+        return own | {"pool": self.astral_pool}
+
+    def quest(self, dice: Dice, rating: Number, quester: Mapping[str, Value]) -> Number:
+        """Whether the quester reaches the Citadel."""
+        passed = self.successes(dice, "The Dweller", quester["skill"], rating)
+        rerolls = rising_rerolls(passed // self.dweller_successes)
+        going = passed >= 1
+        with dice.during("", when=going):
+            visited = _route(dice)
+        # Wounds do not hamper resistance, so the order of the places makes no difference.
+        wounds = {"stun": number(0), "physical": number(0)}
+        for place, row in PLACES.items():
+            here, visited = going & visited % 2, visited // 2
+            count, damage = (
+                quester[row["dice"]] + quester["pool"],
+                row.get("damage", self.spirit_damage),
+            )
+            with dice.during("", when=here):
+                again = rerolls if place == self.karma_place else 0
+                taken = self.resist(dice, row["name"], count, rating, damage, again)
+                track = row["track"]
+                wounds[track] = minimum(wounds[track] + where(here, taken, 0), TRACK)
+                going &= dice.note(f"Boxes of {track} damage", wounds[track]) < TRACK
+        return dice.note("Reaches the Citadel", going, yes_no=True)
+
+
+def quest_hours(dice: Dice, rating: Number) -> Number:
+    return dice.roll("Hours", rating, 6)
+
+
+class Quest(Quester):
+    rating = Whole("Quest rating", 6, 1, 50, usual=(2, 12))
+
+
+@scenario(
+    "astral.quest",
+    succeeds=chance("Chance to reach the Citadel", good=True),
+    hours=cost("Length of the quest", "hours"),
+)
+def quest(dice: Dice, s: Quest) -> Outcomes:
+    """Does a quester reach the Citadel?"""
+    return {"succeeds": s.quest(dice, s.rating, s.quest_dice), "hours": quest_hours(dice, s.rating)}

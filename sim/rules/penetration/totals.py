@@ -1,0 +1,90 @@
+"""Ars Magica's dice, and what a Penetration total is measured against."""
+
+from oddsmith.sim.dice import Dice
+from oddsmith.sim.number import Number, Value, where
+from oddsmith.sim.scenario import Outcome, chance
+from oddsmith.sim.settings import Choice, Rule, Settings, Switch, Whole, assumption, knob
+
+PENETRATION = Outcome("Penetration", good=True)
+PENETRATES = chance("Chance to get through", good=True)
+LEVEL = Whole("Spell level", 10, 0, 200, usual=(5, 50))
+
+
+def score(label: str, default: int, usual: tuple[int, int]) -> Whole:
+    return Whole(label, default, 0, 200, usual=usual, better=1)
+
+
+def characteristic(label: str, default: int) -> Whole:
+    return Whole(label, default, -10, 10, usual=(-3, 5), better=1)
+
+
+class HouseRule(Settings):
+    subtract_level = knob(Switch("The level comes off Penetration (no is the book rule)", True))
+
+
+class Ties(Settings):
+    resistance_ties = assumption(
+        Choice("A tie with magic resistance goes to the", "defender", ("defender", "caster"))
+    )
+
+    def beats(self, penetration: Number, resistance: Number) -> Number:
+        return (
+            penetration > resistance
+            if self.resistance_ties == "defender"
+            else penetration >= resistance
+        )
+
+
+class Target(Ties):
+    resistance = Whole("Magic resistance", 20, 0, 500, usual=(0, 50))
+    resistance_die = Switch("The defender adds a stress die", True)
+
+    def gets_through(self, dice: Dice, penetration: Number) -> Number:
+        die = dice.stress("Defender's die") if self.resistance_die else 0
+        return self.beats(penetration, dice.note("Resistance total", self.resistance + die))
+
+
+class Stress(Settings):
+    botch_dice = Whole("Botch dice", 1, 0, 50, usual=(0, 6), better=-1)
+
+    def stress_roll(
+        self, dice: Dice, name: str, extra_botch_dice: Value = 0
+    ) -> tuple[Number, Number]:
+        """The die, and whether it botches."""
+        die = dice.stress(name)
+        with dice.during("", when=die == 0):
+            zeros = dice.count("Botch dice", self.botch_dice + extra_botch_dice, 10, at_least=10)
+        return die, (die == 0) & (zeros > 0)
+
+
+class Sympathy(Settings):
+    talent = score("Penetration Talent", 3, usual=(0, 8))
+    sympathy = Whole("Multiplier from sympathetic magic", 0, 0, 20, usual=(0, 4), better=1)
+
+
+class Connection(Sympathy):
+    connection = Choice(
+        "Arcane Connection",
+        "none",
+        {
+            "none": "none",
+            "days": "lasts days",
+            "months": "lasts months",
+            "years": "lasts years",
+            "forever": "lasts for ever",
+        },
+    )
+    connection_multiplier = assumption(
+        Rule("Multiplier from a connection of grade 1 to 4", "1 + grade", ("grade",))
+    )
+
+    @property
+    def multiplier(self) -> Number:
+        """Sympathy counts only through an Arcane Connection."""
+        grade = list(Connection.connection.options).index(self.connection)
+        return where(grade, self.connection_multiplier(grade) + self.sympathy, 1)
+
+
+class Vis(Settings):
+    vis = Whole("Pawns of vis", 0, 0, 50, usual=(0, 4))
+    vis_bonus = assumption(Whole("Points from a pawn of vis", 5, 0, 20, usual=(2, 5)))

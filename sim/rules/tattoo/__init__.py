@@ -1,0 +1,22 @@
+"""Tattoo magic, a house rule for Shadowrun's 3rd edition."""
+
+from oddsmith.sim.rules.tattoo import book, campaign, making, prices, questions, spell, threats
+from oddsmith.sim.ruleset import RuleSet, with_examples
+
+RULES = RuleSet(
+    "tattoo",
+    "Tattoo magic",
+    with_examples(
+        __name__,
+        *(making.quickening, spell.drain, making.casting, making.ink, making.creation),
+        *(prices.price, prices.upgrade, prices.repair, prices.skin),
+        *(threats.dispelling, threats.ward, threats.damage, threats.wound),
+        *(campaign.campaign, book.book),
+    ),
+    credit="Rules and figures from “House Rules - Tattooing Magic”, a fan wiki page for "
+    "Shadowrun's 3rd edition (CC BY-SA 3.0).",
+    base="shadowrun",
+    book=book.BOOK,
+    questions=questions.QUESTIONS,
+    card=questions.CARD,
+)

@@ -1,0 +1,62 @@
+"""The book's Quickening and Tattoo Magic, which the house rule replaces."""
+
+from oddsmith.sim.dice import Dice
+from oddsmith.sim.number import maximum, minimum, where
+from oddsmith.sim.rules.shadowrun import LEVELS, pool
+from oddsmith.sim.rules.tattoo.making import BOUND, CASTER_DICE, EFFECT, SPELL_TN, TwoDrains
+from oddsmith.sim.rules.tattoo.prices import KARMA
+from oddsmith.sim.rules.tattoo.spell import CASTER_BOXES
+from oddsmith.sim.scenario import Outcome, Outcomes, cost, scenario
+from oddsmith.sim.settings import Rule, Switch, Whole, assumption, pick
+
+# The book's Tattoo Magic, as changes to the house rule's knobs.
+BOOK = {
+    "binding_karma": "force",
+    "extra_force_karma": "extra",
+    "extra_force_allowed": "extra <= force",
+    "dispel_force": "2 * (force + extra)",
+    "orichalcum_discount": 0,
+    "essence_penalty": "0",
+    "quality_counts": False,
+    "failed_inking": 2,
+    "activation_drains": False,
+    "damage_when": "false",
+}
+
+
+class BookQuickening(TwoDrains):
+    spell_tn = SPELL_TN
+    caster_dice = CASTER_DICE
+    quickening_dice = pool("Caster's Sorcery plus grade", 8)
+    extra_karma = pick(Whole("Karma paid beyond Force, up to Force", 0, 0, 50, usual=(0, 6)))
+    tattooed = Switch("Tattoo Magic, not plain Quickening", True)
+    quickening_turns = assumption(
+        Rule("Base turns to quicken, by drain level from 1 to 4", "5 * level", ("level",))
+    )
+    tattoo_multiplier = assumption(Whole("Force against dispelling per karma, tattooed", 2, 1, 5))
+
+
+@scenario(
+    "tattoo.book",
+    bound=BOUND,
+    effect=EFFECT,
+    effective_force=Outcome("Force against dispelling", good=True),
+    caster_boxes=CASTER_BOXES,
+    karma=KARMA,
+    turns=cost("Time to quicken", "turns"),
+)
+def book(dice: Dice, s: BookQuickening) -> Outcomes:
+    """What do the book's own Quickening and Tattoo Magic give?"""
+    effect = s.successes(dice, "Casting test", s.caster_dice, s.spell_tn)
+    speed, botch = s.test(dice, "Quickening test", s.quickening_dice, s.caster_dice)
+    bound = (effect >= 1) & ~botch
+    base = s.quickening_turns(list(LEVELS).index(s.drain_level) + 1)
+    karma = s.force + minimum(s.extra_karma, s.force)
+    return {
+        "bound": bound,
+        "effect": where(bound, effect, 0),
+        "effective_force": karma * (s.tattoo_multiplier if s.tattooed else 1),
+        "caster_boxes": s.caster_boxes(dice, 0),
+        "karma": karma,
+        "turns": where(speed == 0, 2 * base, maximum(base // maximum(speed, 1), 1)),
+    }

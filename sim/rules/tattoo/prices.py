@@ -1,0 +1,224 @@
+"""What tattoos cost in karma and in skin."""
+
+from math import prod
+
+from oddsmith.sim.dice import Dice
+from oddsmith.sim.number import Number, Value, maximum, minimum, number, where
+from oddsmith.sim.rules.tattoo.spell import Tattoo
+from oddsmith.sim.scenario import LEGAL, Outcome, Outcomes, chance, cost, scenario
+from oddsmith.sim.settings import (
+    Choice,
+    Rule,
+    Settings,
+    Several,
+    Switch,
+    Whole,
+    knob,
+    pick,
+    reading,
+)
+
+KARMA = cost("Karma", "karma")
+AREA = cost("Skin covered", "cm²")
+FORCES = [str(force) for force in range(1, 21)]
+
+
+class Binding(Settings):
+    binding_karma = reading(
+        Rule(
+            "Karma to bind",
+            "max(floor(force ** 2 / 2), 1)",
+            ("force",),
+            cases=["floor(force ** 2 / 2)"],
+        )
+    )
+
+
+class Area(Settings):
+    skin_area = knob(Rule("Skin covered, in cm²", "100 * force ** 2", ("force",)))
+
+
+class Hardened(Tattoo):
+    extra_force = pick(Whole("Extra effective Force", 0, 0, 50, usual=(0, 6)))
+    dispel_force = knob(Rule("Force against dispelling", "force + extra", ("force", "extra")))
+
+    @property
+    def effective_force(self) -> Number:
+        return self.dispel_force(self.force, self.extra_force)
+
+
+class Hardening(Hardened, Binding):
+    extra_force_karma = reading(
+        Rule(
+            "Karma for extra effective Force",
+            "max(floor(force * extra / 2), extra)",
+            ("force", "extra"),
+            cases=["max(ceil(force * extra / 2), extra)", "extra * max(floor(force / 2), 1)"],
+        )
+    )
+
+
+class Orichalcum(Tattoo):
+    enchanting = Whole("Artist's Enchanting", 6, 0, 300, usual=(2, 10), better=1)
+    artist_dice = Whole("Artist's Tattoo Artist skill", 5, 0, 300, usual=(1, 12), better=1)
+    orichalcum = Whole("Units of orichalcum at hand", 0, 0, 50, usual=(0, 4), better=1)
+    orichalcum_limit = reading(
+        Rule(
+            "Most orichalcum in one ink",
+            "floor(enchanting / 2)",
+            ("enchanting", "artist", "force"),
+            cases=["floor(artist / 2)", "floor(force / 2)"],
+        )
+    )
+
+    @property
+    def orichalcum_used(self) -> Number:
+        most = self.orichalcum_limit(self.enchanting, self.artist_dice, self.force)
+        return maximum(minimum(self.orichalcum, most), 0)
+
+
+class Bill(Hardening, Orichalcum):
+    orichalcum_discount = knob(Whole("Karma saved by a unit of orichalcum", 1, 0, 10))
+    lowest_karma = knob(Whole("Lowest price with orichalcum", 1, 0, 20))
+    discount_on_extra = reading(Switch("Orichalcum also discounts extra effective Force", False))
+
+    def karma(self, orichalcum: Value) -> Number:
+        binding = self.binding_karma(self.force)
+        extra = self.extra_force_karma(self.force, self.extra_force)
+        price, rest = (binding + extra, 0) if self.discount_on_extra else (binding, extra)
+        saving = self.orichalcum_discount * orichalcum
+        return where(saving > 0, maximum(price - saving, self.lowest_karma), price) + rest
+
+
+class Price(Bill, Area):
+    extra_force_allowed = knob(Rule("Extra Force is allowed when", "true", ("force", "extra")))
+
+
+@scenario(
+    "tattoo.price",
+    effective_force=Outcome("Force against dispelling", good=True),
+    karma=KARMA,
+    area=AREA,
+    legal=LEGAL,
+)
+def price(dice: Dice, s: Price) -> Outcomes:
+    """What does a tattoo cost, and how hard is it to dispel?"""
+    return {
+        "effective_force": s.effective_force,
+        "karma": s.karma(dice.note("Orichalcum used", s.orichalcum_used)),
+        "area": s.skin_area(s.force),
+        "legal": s.extra_force_allowed(s.force, s.extra_force) != 0,
+    }
+
+
+class Upgrade(Hardening, Area):
+    force = Whole("Force now", 4, 1, 50, usual=(1, 6))
+    extra_force = Whole("Extra effective Force now", 0, 0, 50, usual=(0, 6))
+    added_force = pick(Whole("Force added", 2, 0, 50, usual=(0, 4)))
+    added_extra_force = pick(Whole("Extra effective Force added", 0, 0, 50, usual=(0, 6)))
+    reprice_extra = reading(Switch("An upgrade reprices the extra Force already bought", True))
+    upgrade_inks = reading(
+        Choice("An upgrade inks", "added", {"added": "the added skin", "all": "the whole tattoo"})
+    )
+
+
+@scenario(
+    "tattoo.upgrade",
+    effective_force=Outcome("Force against dispelling", good=True),
+    karma=KARMA,
+    area=cost("Skin to ink", "cm²"),
+)
+def upgrade(dice: Dice, s: Upgrade) -> Outcomes:
+    """What does raising a tattoo's Force or effective Force cost?"""
+    force, extra = s.force + s.added_force, s.extra_force + s.added_extra_force
+    credited_at = s.force if s.reprice_extra else force
+    paid = s.binding_karma(s.force) + s.extra_force_karma(credited_at, s.extra_force)
+    new_price = s.binding_karma(force) + s.extra_force_karma(force, extra)
+    kept = (s.upgrade_inks == "added") | (s.added_force == 0)
+    return {
+        "effective_force": s.dispel_force(force, extra),
+        "karma": maximum(dice.note("New price", new_price) - dice.note("Credit", paid), 0),
+        "area": s.skin_area(force) - kept * s.skin_area(s.force),
+    }
+
+
+class Repairs(Tattoo, Binding):
+    repair_price = reading(
+        Choice(
+            "Karma for a repair",
+            "difference",
+            {"difference": "the difference in price", "full": "the full price", "free": "nothing"},
+        )
+    )
+
+    def repair_karma(self, force_left: Number) -> Number:
+        full = self.binding_karma(self.force)
+        still_bound = where(force_left > 0, self.binding_karma(maximum(force_left, 1)), 0)
+        prices = {"difference": maximum(full - still_bound, 0), "full": full, "free": number(0)}
+        return where(force_left < self.force, prices[self.repair_price], 0)
+
+
+class Repair(Repairs):
+    force_lost = Whole("Force lost", 1, 0, 50, usual=(0, 4))
+
+
+@scenario("tattoo.repair", karma=KARMA)
+def repair(dice: Dice, s: Repair) -> Outcomes:
+    """What does restoring a damaged tattoo cost?"""
+    return {"karma": s.repair_karma(dice.note("Force left", maximum(s.force - s.force_lost, 0)))}
+
+
+def _share(part: str, percent: int) -> Whole:
+    return knob(Whole(f"Percent of skin lost to {part}", percent, 0, 100, usual=(0, 40)))
+
+
+class Skin(Binding, Area):
+    tattoos = Several("Force of each tattoo", "4", FORCES)
+    forearms = Whole("Cyber forearms", 0, 0, 2)
+    arms = Whole("Full cyberarms", 0, 0, 2)
+    lower_legs = Whole("Cyber lower legs", 0, 0, 2)
+    legs = Whole("Full cyberlegs", 0, 0, 2)
+    skull = Switch("Cyberskull", False)
+    torso = Switch("Cybertorso", False)
+    body_area = knob(Whole("Skin on a body, in cm²", 15000, 0, 100_000, step=100))
+    forearm_percent = _share("a forearm", 5)
+    arm_percent = _share("an arm", 10)
+    lower_leg_percent = _share("a lower leg", 10)
+    leg_percent = _share("a leg", 20)
+    skull_percent = _share("a skull", 5)
+    torso_percent = _share("a torso", 35)
+    limbs_compound = reading(Switch("Each cyberlimb takes its share of what is left", False))
+
+
+@scenario(
+    "tattoo.skin",
+    skin=Outcome("Skin available", "cm²", good=True),
+    area=AREA,
+    spare=Outcome("Skin to spare", "cm²", good=True),
+    fits=chance("Chance that they fit", good=True),
+    karma=KARMA,
+)
+def skin(dice: Dice, s: Skin) -> Outcomes:
+    """Does a set of tattoos fit on a body with cyberlimbs?"""
+    parts: list[tuple[Value, Number]] = [
+        (minimum(s.forearms, 2 - s.arms), s.forearm_percent),  # a full limb replaces a part
+        (s.arms, s.arm_percent),
+        (minimum(s.lower_legs, 2 - s.legs), s.lower_leg_percent),
+        (s.legs, s.leg_percent),
+        (s.skull, s.skull_percent),
+        (s.torso, s.torso_percent),
+    ]
+    if s.limbs_compound:
+        left = prod((1 - percent / 100) ** count for count, percent in parts)
+    else:
+        left = maximum(1 - sum(count * percent for count, percent in parts) / 100, 0)
+    dice.note("Percent of skin lost", 100 - 100 * left)
+    available, area = s.body_area * left, sum(s.skin_area(int(force)) for force in s.tattoos)
+    dice.note("Force 1 tattoos that would fit", available / maximum(s.skin_area(1), 1))
+    return {
+        "skin": available,
+        "area": area,
+        "spare": available - area,
+        "fits": area <= available,
+        "karma": sum(s.binding_karma(int(force)) for force in s.tattoos),
+    }

@@ -1,0 +1,161 @@
+"""What can undo a tattoo: dispelling, wards and wounds."""
+
+from oddsmith.sim.dice import Dice
+from oddsmith.sim.number import Number, Value, maximum, minimum, number, where
+from oddsmith.sim.rules.shadowrun import TRACK, Tests, pool
+from oddsmith.sim.rules.tattoo.prices import FORCES, Hardened
+from oddsmith.sim.rules.tattoo.spell import Spell, Tattoo, background_count
+from oddsmith.sim.scenario import Outcome, Outcomes, chance, scenario
+from oddsmith.sim.settings import (
+    Choice,
+    Rule,
+    Settings,
+    Several,
+    Switch,
+    Whole,
+    assumption,
+    knob,
+    reading,
+)
+
+FORCE_LEFT = Outcome("Force left", good=True)
+
+
+class Dispelling(Hardened, Spell):
+    effect = Whole("Successes in the spell", 8, 1, 100, usual=(1, 16), better=1)
+    perception_dice = pool("Wearer's Perception dice", 4, usual=(1, 8))
+    awakened = Switch("The wearer is Awakened", False)
+    dispeller_dice = Whole("Dispeller's dice", 8, 0, 300, usual=(2, 16))
+    dispeller_drain_dice = Whole("Dispeller's drain dice", 6, 0, 300, usual=(2, 10))
+    visibility = Whole("Visibility penalty", 0, 0, 12, usual=(0, 6))
+    background = background_count("Background count", 0)
+    rounds = Whole("Rounds of dispelling", 6, 0, 200, usual=(1, 10))
+    notice_tn = reading(
+        Rule(
+            "Perception TN",
+            "10 - force - 2 * awakened - (stripped - 1)",
+            ("force", "effective_force", "awakened", "stripped"),
+            cases=["10 - effective_force - 2 * awakened - (stripped - 1)"],
+        )
+    )
+    notice_successes = knob(Whole("Perception successes needed to notice", 3, 1, 20, usual=(1, 6)))
+    dispelling_lasts = reading(Switch("Dispelled successes are gone for good", False))
+    successes_per_strip = assumption(
+        Whole("Dispelling successes that strip one", 1, 1, 4, usual=(1, 2))
+    )
+
+
+@scenario(
+    "tattoo.dispelling",
+    gone=chance("Chance that the spell is dispelled", good=False),
+    noticed=chance("Chance that the wearer notices", good=True),
+    gone_unnoticed=chance("Chance that it is gone before the wearer notices", good=False),
+    effect_left=Outcome("Successes left", "successes", good=True),
+    next_effect=Outcome("Successes at the next activation", "successes", good=True),
+    dispeller_boxes=Outcome("Dispeller's drain", "boxes", good=True),
+)
+def dispelling(dice: Dice, s: Dispelling) -> Outcomes:
+    """Is the spell gone before its wearer notices?"""
+    tn = s.effective_force + s.visibility + s.background
+    left, clues, boxes, unwarned = s.effect, number(0), number(0), number(False)
+    for turn in range(1, s.rounds + 1):
+        trying = (left > 0) & (boxes < TRACK)
+        with dice.during(f"Round {turn}", when=trying):
+            hits = s.successes(
+                dice, "Dispelling test", s.dispeller_dice, tn + s.wound_modifier(boxes)
+            )
+            stripped = where(trying, minimum(hits // s.successes_per_strip, left), 0)
+            left = dice.note("Successes left in the spell", maximum(left - stripped, 0))
+            # The last strip gives a test too, but too late to be a warning.
+            unwarned |= trying & (left == 0) & (clues < s.notice_successes)
+            with dice.during("", when=stripped > 0):
+                notice_tn = s.notice_tn(
+                    s.force, s.effective_force, s.awakened, maximum(stripped, 1)
+                )
+                seen = s.successes(dice, "Perception test", s.perception_dice, notice_tn)
+            clues = minimum(clues + where(stripped > 0, seen, 0), s.notice_successes)
+            level = s.drain(dice, "Dispeller's drain test", s.dispeller_drain_dice, s.background)
+            boxes = minimum(boxes + where(trying, s.boxes(level), 0), TRACK)
+    return {
+        "gone": left == 0,
+        "noticed": clues >= s.notice_successes,
+        "gone_unnoticed": unwarned,
+        "effect_left": left,
+        "next_effect": left if s.dispelling_lasts else s.effect,
+        "dispeller_boxes": boxes,
+    }
+
+
+class Ward(Hardened, Tests):
+    ward_force = Whole("Ward's Force", 4, 1, 50, usual=(1, 10))
+    ward_ties = assumption(Choice("A tie with a ward goes to the", "ward", ("ward", "tattoo")))
+
+
+@scenario("tattoo.ward", survives=chance("Chance that the spell survives", good=True))
+def ward(dice: Dice, s: Ward) -> Outcomes:
+    """Does an active tattoo survive crossing a ward?"""
+    net = s.contest(dice, "Tattoo's test", s.effective_force, "Ward's test", s.ward_force)
+    return {"survives": net >= (1 if s.ward_ties == "ward" else 0)}
+
+
+class Checks(Settings):
+    damage_dice = knob(Whole("Six-sided dice in a damage check", 2, 1, 10, usual=(1, 4)))
+    damage_when = knob(
+        Rule("A tattoo loses Force when", "roll < force or roll == 2", ("roll", "force"))
+    )
+
+    def damage_roll(self, dice: Dice) -> Number:
+        return dice.roll("Damage check", self.damage_dice, 6)
+
+    def damaged(self, roll: Number, force: Value) -> Number:
+        return self.damage_when(roll, force) != 0
+
+
+class Scarring(Tattoo, Checks):
+    damage_against = reading(
+        Choice(
+            "A damage check is against",
+            "current",
+            {"current": "the current Force", "original": "the original Force"},
+        )
+    )
+
+    def after_wound(self, dice: Dice, force: Number, wounded: Value = True) -> Number:
+        with dice.during("", when=wounded & (force > 0)):
+            against = force if self.damage_against == "current" else self.force
+            lost = self.damaged(self.damage_roll(dice), against) & wounded
+            return dice.note("Force left", maximum(force - lost, 0))
+
+
+class Damage(Scarring):
+    wounds = Whole("Serious or Deadly wounds", 1, 0, 1000, usual=(0, 10))
+
+
+@scenario("tattoo.damage", force_left=FORCE_LEFT)
+def damage(dice: Dice, s: Damage) -> Outcomes:
+    """How much Force does a tattoo keep through bad wounds?"""
+    force = s.force
+    for wound in range(1, s.wounds + 1):
+        with dice.during(f"Wound {wound}"):
+            force = s.after_wound(dice, force)
+    return {"force_left": force}
+
+
+class Wound(Checks):
+    tattoos = Several("Force of each tattoo", "4+4+6", FORCES)
+    one_check = reading(Switch("One damage check serves every tattoo", False))
+
+
+@scenario(
+    "tattoo.wound",
+    damaged=Outcome("Tattoos damaged", "tattoos", good=False),
+    any_damaged=chance("Chance that any is damaged", good=False),
+)
+def wound(dice: Dice, s: Wound) -> Outcomes:
+    """How many of a set of tattoos does one bad wound damage?"""
+    shared = s.damage_roll(dice) if s.one_check else None
+    damaged = sum(
+        s.damaged(s.damage_roll(dice) if shared is None else shared, int(force))
+        for force in s.tattoos
+    )
+    return {"damaged": damaged, "any_damaged": damaged > 0}
