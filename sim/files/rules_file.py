@@ -1,0 +1,140 @@
+"""Opens a rules file. Every key is checked, and nothing in it is ever run."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from oddsmith.sim.errors import OddsmithError, at, find, plain_name, quoted
+from oddsmith.sim.files.own import own_scenario
+from oddsmith.sim.files.toml import flattened, keyed, parse, read_text, shaped
+from oddsmith.sim.language.formula import is_name
+from oddsmith.sim.rulebook import Rulebook, Subject, holders
+from oddsmith.sim.rules import SHIPPED
+from oddsmith.sim.scenario import Scenario
+from oddsmith.sim.targets import Goal, Target
+
+FORMAT = 1
+_KEYS = ("title", "format", "scenario", "characters", "ranges", "targets")
+
+
+def load(path: str | PathLike[str], known: Iterable[Subject] = ()) -> Rulebook:
+    """The file may also change the scenarios in `known` that were declared in Python."""
+    with at(path):
+        return loads(read_text(Path(path)), str(path), known)
+
+
+def loads(text: str, file: str, known: Iterable[Subject] = ()) -> Rulebook:
+    tables = parse(text)
+    book = Rulebook(file=file, text=text).including(known)
+    declared: object = next(
+        (value for key, value in tables.items() if plain_name(key) == "scenario"), {}
+    )
+    with at("scenario"):
+        own = shaped(declared, dict)
+    tables = keyed(tables, "section", [*_KEYS, *SHIPPED, *book.own, *own])
+    if tables.get("format", FORMAT) != FORMAT:
+        raise OddsmithError(f"format {quoted(tables['format'])} needs a newer Oddsmith")
+    with at("title"):
+        book = replace(book, title=shaped(tables.get("title", ""), str))
+
+    for name, spec in own.items():
+        with at(f"scenario.{name}"):
+            if plain_name(name) in (*_KEYS, *SHIPPED, *map(plain_name, book.own)):
+                raise OddsmithError("that name is taken")
+            if not is_name(name.replace("-", "_").replace(" ", "_")):
+                raise OddsmithError("name a scenario with letters, digits and _")
+            book = book.including([own_scenario(name, spec, file, book.shipped)])
+
+    # In this order, a rule set's own section overrides the base game's.
+    for section in (name for name in (*SHIPPED, *book.own) if name in tables):
+        with at(f"[{section}]"):
+            book = _with_changes(book, section, shaped(tables[section], dict))
+    with at("ranges"):
+        book = replace(book, ranges=_ranges(book, tables.get("ranges", {})))
+    with at("characters"):
+        sheets = shaped(tables.get("characters", {}), dict)
+        book = replace(
+            book, characters={name: _character(book, name, sheets[name]) for name in sheets}
+        )
+    with at("targets"):
+        listed = shaped(tables.get("targets", []), list)
+        return replace(book, targets=[_target(book, n, spec) for n, spec in enumerate(listed, 1)])
+
+
+def _with_changes(book: Rulebook, section: str, table: dict[str, Any]) -> Rulebook:
+    scenarios = book.reach(section)
+    # A table named after one scenario, such as [tattoo.drain], changes that scenario alone.
+    by_name = {each.name: each for each in scenarios}
+    alone = {
+        key: by_name[name]
+        for key, value in table.items()
+        if isinstance(value, dict) and (name := f"{section}.{plain_name(key)}") in by_name
+    }
+    book = book.changed(_once({key: table[key] for key in table if key not in alone}), scenarios)
+    for key, scenario in alone.items():
+        book = book.changed(_once(table[key]), [scenario])
+    return book
+
+
+def _once(table: dict[str, Any]) -> dict[str, Any]:
+    changes: dict[str, Any] = {}
+    for key, value in flattened(table):
+        if plain_name(key) in changes:
+            raise OddsmithError(f"{key} is given twice")
+        changes[plain_name(key)] = value
+    return changes
+
+
+def _ranges(book: Rulebook, raw: object) -> dict[str, dict[str, list[Any]]]:
+    ranges: dict[str, dict[str, list[Any]]] = {}
+    for section, table in keyed(raw, "rule set", [*SHIPPED, *book.own]).items():
+        with at(section):
+            for typed, values in _once(shaped(table, dict)).items():
+                for scenario, name in holders(typed, book.reach(section)):
+                    ranges.setdefault(scenario.name, {}).update(scenario.varied({name: values}))
+    return ranges
+
+
+def _character(book: Rulebook, name: str, raw: object) -> dict[str, Any]:
+    with at(name):
+        sheet, games = (
+            _once(shaped(raw, dict)),
+            [rules.scenarios for rules in book.rule_sets(list(SHIPPED) + list(book.own))],
+        )
+        for key in sheet:
+            found = holders(key, [each for game in games for each in game])
+            if all(each.settings[setting].kind == "knob" for each, setting in found):
+                raise OddsmithError(f"{key} is a knob. It belongs in its rule set's section")
+        playing = [
+            game
+            for game in games
+            if set(sheet) <= {plain_name(n) for each in game for n in each.settings}
+        ]
+        if not (sheet and playing):
+            raise OddsmithError("give a character some inputs, all from one rule set")
+        for game in playing:
+            book.changed(sheet, game)
+    return sheet
+
+
+def _target(book: Rulebook, number: int, raw: object) -> Target:
+    with at(f"number {number}"):
+        keys = ("scenario", "goal", "title", "character", "settings", "across", "vary")
+        spec = keyed(raw, "key", keys)
+        if not {"scenario", "goal"} <= spec.keys():
+            raise OddsmithError("a target needs a scenario and a goal")
+        scenario: Scenario = book.scenario(shaped(spec["scenario"], str))
+        character = spec.get("character") and find("character", spec["character"], book.characters)
+        settings, across, vary = (_once(shaped(spec.get(key, {}), dict)) for key in keys[4:])
+        book.played_by(character, scenario).changed(settings)
+        return Target(
+            scenario.name,
+            Goal.read(shaped(spec["goal"], str), scenario),
+            shaped(spec.get("title", ""), str),
+            character or "",
+            settings,
+            scenario.varied(across),
+            scenario.varied(vary),
+        )
