@@ -1,0 +1,1 @@
+"""What the numbers say: summaries, sweeps, comparisons, tuning, findings and the audit."""

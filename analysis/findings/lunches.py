@@ -1,0 +1,146 @@
+"""Free lunches: a build that gives the same for far less, or more for no more."""
+
+import math
+from collections.abc import Iterator
+from itertools import permutations, product
+from typing import Any
+
+import numpy as np
+
+from oddsmith.analysis.findings.finding import SAME, Finding, Merits
+from oddsmith.analysis.method import Method
+from oddsmith.analysis.sweeps import Grid, survey, thinned
+from oddsmith.analysis.wording import Wording
+from oddsmith.sim.scenario import Scenario
+from oddsmith.sim.settings import Amount, Choice
+from oddsmith.sim.steps import Array
+
+_MOST_BUILDS = 600
+_MOST_OPTIONS = 6  # a longer list is a catalogue of unlike things
+_BARGAIN = 0.6  # a free lunch costs at most this share of the usual price
+
+
+def free_lunches(scenario: Scenario, method: Method) -> Iterator[Finding]:
+    costs = [name for name, each in scenario.outcomes.items() if each.cost]
+    benefits = [name for name, each in scenario.outcomes.items() if each.good and not each.required]
+    if not (costs and benefits and (axes := _picks(scenario))):
+        return
+    builds = _Builds(survey(scenario, axes, method, tolerant=True), benefits)
+    yield from list(filter(None, map(builds.same_for_less, costs)))[:1]
+    for name in axes:
+        if isinstance(scenario.settings[name], Choice):
+            yield from builds.more_for_no_more(name, costs[0])
+
+
+def _picks(scenario: Scenario) -> dict[str, list[Any]]:
+    """The values to try for each of the player's picks, its default first."""
+    axes = {}
+    for name in scenario.with_role("pick"):
+        usual = scenario.usual(name)
+        if isinstance(scenario.settings[name], Amount) or 1 < len(usual) <= _MOST_OPTIONS:
+            axes[name] = usual
+    while math.prod(map(len, axes.values())) > _MOST_BUILDS:
+        longest = max(axes, key=lambda name: len(axes[name]))
+        axes[longest] = thinned(axes[longest], len(axes[longest]) - 1)
+    return {name: list(dict.fromkeys([scenario.values[name], *axes[name]])) for name in axes}
+
+
+class _Builds:
+    """Every combination of picks, numbered from the default build at 0."""
+
+    def __init__(self, grid: Grid, benefits: list[str]) -> None:
+        self.grid, self.benefits, self.say = grid, benefits, Wording(grid.scenario)
+        self.positions = np.indices(grid.trials.shape).reshape(len(grid.axes), -1)
+        self.allowed, self.merits = grid.allowed().ravel(), Merits(grid)
+
+    def mean(self, outcome: str) -> Array:
+        return self.grid.mean(outcome).ravel()
+
+    def picks(self, build: int) -> dict[str, Any]:
+        return self.grid.values_at(self.positions[:, build])
+
+    def unlike(self, build: int, other: int) -> dict[str, Any]:
+        others = self.picks(other)
+        return {name: value for name, value in self.picks(build).items() if value != others[name]}
+
+    def distance(self, build: int, other: int) -> float:
+        others = self.picks(other)
+        return sum(
+            1 if isinstance(value, str) else abs(value - others[name])
+            for name, value in self.unlike(build, other).items()
+        )
+
+    def both(self, build: int, other: int) -> dict[str, list[Any]]:
+        a, b = self.picks(build), self.picks(other)
+        return {name: list(dict.fromkeys([a[name], b[name]])) for name in a}
+
+    def _plain(self) -> list[int]:
+        """The default build, and each one change to it that gains something."""
+        gains = np.array([self.mean(name) for name in self.benefits])
+        gained = (gains > gains[:, [0]] + SAME).any(axis=0)
+        changes = (self.positions > 0).sum(axis=0)
+        return np.flatnonzero(self.allowed & ((changes == 0) | (changes == 1) & gained)).tolist()
+
+    def _swing(self, outcome: str) -> float:
+        means = self.mean(outcome)[self.allowed]
+        return float(np.ptp(means) / max(np.abs(means).max(), 1))
+
+    def same_for_less(self, cost: str) -> Finding | None:
+        """A roundabout build that gives all that a plain one does, for far less."""
+        price, merits = self.mean(cost), self.merits.values.reshape(len(self.merits.names), -1)
+        bargains = []
+        for dear in self._plain():
+            as_good = self.allowed & (merits >= merits[:, [dear]] - SAME).all(axis=0)
+            least = price[as_good].min()
+            if least <= min(_BARGAIN * price[dear], price[dear] - 1) and price[dear] > 0:
+                ties = np.flatnonzero(as_good & (price <= least + SAME)).tolist()
+                bargains.append((price[dear] - least, dear, ties))
+        if not bargains:
+            return None
+        saving, dear, ties = max(bargains, key=lambda bargain: bargain[0])
+        cheap = min(ties, key=lambda tie: self.distance(tie, dear))
+        say, benefit, moved = (
+            self.say,
+            max(self.benefits, key=self._swing),
+            self.unlike(cheap, dear),
+        )
+        text = (
+            f"getting {say.outcome(benefit)} to {say.value(benefit, self.mean(benefit)[dear])} "
+            f"costs {say.price(cost, price[cheap])} with {say.situation(moved)}, against "
+            f"{say.number(cost, price[dear])} with {say.situation(self.unlike(dear, cheap))}"
+        )
+        # Turning one pick down is thrift. Trading one pick for another is an exploit.
+        size = saving / price[dear] * (0.8 if len(moved) > 1 else 0.3)
+        causes: set[Any] = {
+            frozenset(moved),
+            *(pick for pick in moved.items() if isinstance(pick[1], str)),
+        }
+        return Finding("free lunch", self.grid, cost, size, text, self.both(cheap, dear), causes)
+
+    def more_for_no_more(self, name: str, cost: str) -> Iterator[Finding]:
+        """An option whose cheapest build outdoes every build of a rival."""
+        say, price, options = self.say, self.mean(cost), self.grid.axes[name]
+        chosen = self.positions[list(self.grid.axes).index(name)]
+        builds = {
+            option: found
+            for at, option in enumerate(options)
+            if (found := np.flatnonzero(self.allowed & (chosen == at)).tolist())
+        }
+        for (winner, rival), benefit in product(permutations(builds, 2), self.benefits):
+            gain = self.mean(benefit)
+            cheap = min(builds[winner], key=lambda at: (price[at], -gain[at]))
+            best = min(builds[rival], key=lambda at: (-gain[at], price[at]))
+            outdoes = gain[cheap] > gain[best] + self.merits.noise
+            if not (outdoes and price[cheap] <= price[builds[rival]].min() < price[best]):
+                continue
+            extras = say.situation({n: v for n, v in self.unlike(cheap, 0).items() if n != name})
+            text = (
+                f"{say.option(name, winner)}{f' with {extras}' * bool(extras)} gets "
+                f"{say.outcome(benefit)} to {say.value(benefit, gain[cheap])} for "
+                f"{say.price(cost, price[cheap])}; no {say.option(name, rival)} costs less, and "
+                f"the best reaches {say.value(benefit, gain[best])} for "
+                f"{say.number(cost, price[best])}"
+            )
+            size = 0.8 * (1 - max(price[cheap], 0) / max(price[best], SAME))
+            shown = self.both(cheap, best)
+            yield Finding("free lunch", self.grid, benefit, size, text, shown, {(name, winner)})

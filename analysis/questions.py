@@ -1,0 +1,49 @@
+"""The questions that a report asks of a rule that declares none."""
+
+from typing import Any
+
+from oddsmith.analysis.sweeps import thinned
+from oddsmith.analysis.wording import Wording
+from oddsmith.sim.ruleset import Question
+from oddsmith.sim.scenario import Scenario
+from oddsmith.sim.settings import Amount
+
+_MOST_CHARTS = 6
+_MOST_OUTCOMES = 3
+
+
+def _variable(scenario: Scenario) -> list[str]:
+    """The settings that have a range to chart, numbers first."""
+    names = scenario.with_role("input", "pick", "knob", "reading", "assumption")
+    names = [name for name in names if len(scenario.usual(name)) > 1]
+    return sorted(names, key=lambda name: not isinstance(scenario.settings[name], Amount))
+
+
+def _shown(scenario: Scenario) -> list[str]:
+    names = sorted(scenario.outcomes, key=lambda name: scenario.outcomes[name].required)
+    return names[:_MOST_OUTCOMES]
+
+
+def chart_questions(scenario: Scenario) -> list[Question]:
+    """One for each setting. The first has a line for each option of a small choice."""
+    names = _variable(scenario)
+    numbers = [name for name in names if isinstance(scenario.settings[name], Amount)]
+    small = [name for name in names if name not in numbers and len(scenario.usual(name)) <= 3]
+    questions = []
+    for name in names[:_MOST_CHARTS]:
+        first = [name] == numbers[:1]
+        vary: dict[str, Any] = {name: thinned(scenario.usual(name), 41)}
+        vary |= dict.fromkeys(small[:1] if first else ())
+        ask = f"What difference does {Wording(scenario).setting(name)} make?"
+        questions.append(Question(ask, scenario.name, _shown(scenario), vary, sampled=first))
+    return questions
+
+
+def card_questions(scenario: Scenario) -> list[Question]:
+    """Each outcome over the first two inputs."""
+    names = _variable(scenario)
+    inputs = [name for name in names if scenario.settings[name].kind == "input"]
+    sides = zip(inputs or names, (13, 5), strict=False)
+    if not (vary := {name: thinned(scenario.usual(name), most) for name, most in sides}):
+        return []
+    return [Question("", scenario.name, [name], vary) for name in _shown(scenario)]

@@ -1,0 +1,88 @@
+"""Which settings move an outcome most. Rules are staircases, so each takes one real step."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from oddsmith.analysis.compare import size_of
+from oddsmith.analysis.method import Method
+from oddsmith.analysis.sweeps import Grid, labels, survey
+from oddsmith.analysis.wording import Wording
+from oddsmith.sim.ruleset import RuleSet
+from oddsmith.sim.scenario import Scenario
+
+COLUMNS = ["outcome", "setting", "role", "now", "to", "before", "after", "change", "size", "method"]
+
+
+def rank(
+    scenario: Scenario, outcomes: Sequence[str], method: Method, only: Sequence[str] | None = None
+) -> pd.DataFrame:
+    """A row for each move. A setting with many options gives its two most extreme."""
+    steps = scenario.with_role("step")  # these are the rule itself, not numbers in it
+    names = [name for name in scenario.settings if name not in steps] if only is None else only
+    axes = {name: scenario.settings[name].neighbours(scenario.values[name]) for name in names}
+    base, rows = survey(scenario, {}, method.quietly(), outcomes), []
+    for done, (name, moves) in enumerate(axes.items(), 1):
+        if moves:
+            grid = survey(scenario, {name: moves}, method.quietly(), outcomes, tolerant=True)
+            rows += list(_moves(base, grid, name))
+        method.runner.tell(done, len(axes))
+    order = list(base.statistics)
+    rows.sort(key=lambda row: (order.index(row["outcome"]), -abs(row["change"])))
+    frame = pd.DataFrame(rows, columns=COLUMNS)
+    frame.attrs = labels(scenario, axes, order)
+    return frame
+
+
+def _moves(base: Grid, grid: Grid, name: str) -> Iterator[dict[str, Any]]:
+    scenario, setting = grid.scenario, grid.scenario.settings[name]
+    for outcome in grid.statistics:
+        before, means = float(base.mean(outcome)), grid.mean(outcome)
+        played = [at for at in np.argsort(means) if not np.isnan(means[at])]
+        for at in sorted({*played[:1], *played[-1:]}):
+            after = before if np.isclose(means[at], before, 1e-12, 1e-14) else means[at]
+            yield {
+                "outcome": outcome,
+                "setting": name,
+                "role": setting.role,
+                "now": setting.plain(scenario.values[name]),
+                "to": setting.plain(grid.axes[name][at]),
+                "before": before,
+                "after": after,
+                "change": after - before,
+                "size": size_of(before, after, scenario.outcomes[outcome]),
+                "method": "sampled" if "sampled" in (base.method, grid.method) else "exact",
+            }
+
+
+def weightiest_inputs(
+    scenario: Scenario, outcomes: Sequence[str], names: Sequence[str], method: Method
+) -> list[str]:
+    """Those of the named settings that move the outcomes at all, the strongest first."""
+    moves = rank(scenario, outcomes, method, names)
+    moves = moves[moves["size"] > 0].sort_values("size", ascending=False, kind="stable")
+    return list(moves["setting"].unique())
+
+
+def weightiest_readings(rule_sets: Sequence[RuleSet], method: Method) -> pd.DataFrame:
+    """Each reading's largest effect at the defaults: on a chance, if any reading moves one."""
+    rows = []
+    for scenario in (each for rules in rule_sets for each in rules.scenarios):
+        say, moves = Wording(scenario), rank(scenario, (), method, scenario.with_role("reading"))
+        for move in moves[moves["size"] > 1e-3].to_dict("records"):
+            setting, outcome = scenario.settings[move["setting"]], move["outcome"]
+            chance = scenario.outcomes[outcome].yes_no
+            row = {
+                "label": setting.label,
+                "to": setting.words(setting.read(move["to"])),
+                "size": abs(move["change"]) if chance else move["size"],
+                "effect": say.move(outcome, move["before"], move["after"]),
+                "of_chance": chance,
+            }
+            rows.append(row)
+    rows = [row for row in rows if row["of_chance"]] or rows
+    frame = pd.DataFrame(rows, columns=["label", "to", "size", "effect", "of_chance"])
+    frame = frame.sort_values("size", ascending=False, kind="stable")
+    return frame.drop_duplicates("label", ignore_index=True)

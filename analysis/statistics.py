@@ -1,0 +1,67 @@
+"""Means, spread, quantiles and 95% intervals, for many distributions at once."""
+
+from typing import Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from oddsmith.sim.steps import Array
+
+T = TypeVar("T")
+Z = 1.959963984540054
+
+
+class Statistics(NamedTuple, Generic[T]):
+    """Each field is one number, or an array with one for each cell."""
+
+    mean: T
+    low: T
+    high: T
+    sd: T
+    p10: T
+    median: T
+    p90: T
+
+
+def describe(
+    cells: Array, values: Array, weights: Array, reach: tuple[float, float] | None = None
+) -> Statistics[Array]:
+    """One entry for each cell number. Sampled weights are counts, and come with `reach`: the
+    lowest and highest value that a trial could have had."""
+    order = np.lexsort((values, cells))
+    cells, values, weights = cells[order], values[order].astype(float), weights[order]
+    totals = np.bincount(cells, weights)
+    chances = weights / totals[cells]
+    mean = np.bincount(cells, chances * values)
+    sd = np.sqrt(np.bincount(cells, chances * (values - mean[cells]) ** 2))
+    # Each cell's chances add 1 to the running total, so one search finds a quantile in them all.
+    running, starts = chances.cumsum(), np.arange(len(totals))
+    quantiles = [values[running.searchsorted(starts + share - 1e-9)] for share in (0.1, 0.5, 0.9)]
+    low, high = (mean, mean) if reach is None else _interval(mean, sd, totals, values, reach)
+    return Statistics(mean, low, high, sd, *quantiles)
+
+
+def describe_one(
+    values: Array, weights: Array, reach: tuple[float, float] | None = None
+) -> Statistics[float]:
+    found = describe(np.zeros(len(values), np.intp), values, weights, reach)
+    return Statistics(*(float(field[0]) for field in found))
+
+
+def _interval(
+    mean: Array, sd: Array, trials: Array, seen: Array, reach: tuple[float, float]
+) -> tuple[Array, Array]:
+    """Wilson's interval, stretched from 0..1 to the values seen.
+
+    Unlike mean ± z·error it holds for rare events, and has width when every trial agrees.
+    """
+    least, most = (seen[0], seen[-1]) if seen[0] < seen[-1] else reach
+    centre = (trials * mean + Z**2 * (least + most) / 2) / (trials + Z**2)
+    half = Z * np.sqrt(trials * sd**2 + (Z * (most - least) / 2) ** 2) / (trials + Z**2)
+    low, high = np.minimum(centre - half, mean), np.maximum(centre + half, mean)
+    return np.where(mean == least, mean, low), np.where(mean == most, mean, high)
+
+
+def wilson(hits: Array, trials: int) -> tuple[Array, Array]:
+    share = hits / trials
+    ends = np.array([0.0, 1.0])
+    return _interval(share, np.sqrt(share * (1 - share)), np.array(trials), ends, (0, 1))

@@ -1,0 +1,276 @@
+"""Which number to write: the smallest edits that meet some targets, or a player's best choice."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from oddsmith.analysis.method import Method
+from oddsmith.analysis.sweeps import Axes, Grid, survey
+from oddsmith.sim import limits
+from oddsmith.sim.errors import OddsmithError
+from oddsmith.sim.rulebook import Rulebook
+from oddsmith.sim.scenario import Scenario
+from oddsmith.sim.settings import Amount, Rule
+from oddsmith.sim.steps import Array
+from oddsmith.sim.targets import Target
+
+_PLAYS = 30_000  # the most separate plays of a rule that an exhaustive search may take
+_SAMPLED_TRIALS = 5_000_000_000
+_CONFIRMED = 20  # sampled winners that get a second look
+
+
+class Candidates(NamedTuple):
+    """A row each. Where a target spans a range, `means` averages over it."""
+
+    positions: Array
+    miss: Array
+    means: Array
+    spans: Array  # the lowest and highest value that each target saw
+    sampled: Array
+
+    def at(self, rows: Any) -> "Candidates":
+        return Candidates(*(column[rows] for column in self))
+
+
+@dataclass(frozen=True, repr=False)
+class Tuning:
+    """`solutions` has the best first. Its columns are grouped: settings, outcomes, and the
+    lowest and highest value that each target saw."""
+
+    scenario: Scenario
+    targets: Mapping[str, str]  # the outcome that each target's column shows
+    objective: str | None
+    solutions: pd.DataFrame
+    nearest: pd.DataFrame  # the nearest miss, when there is no solution
+    current: "pd.Series[float]"  # each outcome under the rule as it stands
+    candidates: int
+    exhaustive: bool
+    method: str
+
+    def to_dict(self) -> dict[str, Any]:
+        def records(frame: pd.DataFrame) -> list[dict[str, Any]]:
+            groups = {
+                group: pd.DataFrame(frame[group]).to_dict("records")
+                for group in frame.columns.unique(0)
+            }
+            return [
+                dict(zip(groups, row, strict=True)) for row in zip(*groups.values(), strict=True)
+            ]
+
+        return {
+            "method": self.method,
+            "candidates": self.candidates,
+            "exhaustive": self.exhaustive,
+            "current": self.current.to_dict(),
+            "solutions": records(self.solutions),
+            "nearest": next(iter(records(self.nearest)), None),
+        }
+
+    def __repr__(self) -> str:
+        return (
+            str(self.solutions)
+            if len(self.solutions)
+            else f"No solution. The nearest miss:\n{self.nearest}"
+        )
+
+    def _repr_html_(self) -> str:
+        if len(self.solutions):
+            return self.solutions.to_html(max_rows=10)
+        return f"No solution. The nearest miss:{self.nearest.to_html()}"
+
+
+def check_target(book: Rulebook, target: Target, method: Method) -> Grid:
+    scenario = book.played_by(target.character, book.scenario(target.scenario))
+    return survey(scenario.changed(target.settings), target.across, method, [target.goal.outcome])
+
+
+@dataclass
+class Search:
+    book: Rulebook
+    scenario: Scenario
+    vary: Axes
+    targets: Sequence[Target]
+    across: Axes  # the range over which outcomes are averaged
+    objective: str | None
+    sign: int  # 1 to maximize the objective, -1 to minimize it
+    method: Method
+
+    def run(self) -> Tuning:
+        if not self.vary:
+            raise OddsmithError("name at least one setting to vary")
+        if not (self.targets or self.objective):
+            raise OddsmithError("give a target, or an outcome to maximize or minimize")
+        for across in (self.across, *(target.across for target in self.targets)):
+            for name in self.vary.keys() & across.keys():
+                raise OddsmithError(f"{name} cannot be both varied and spanned by a target")
+        current = survey(self.scenario, self.across, self.method.quietly())
+        exhaustive = self._is_cheap(current.method)
+        whole = [range(len(values)) for values in self.vary.values()]
+        tried = self._try(whole, self.method) if exhaustive else self._evolve()
+        if np.isnan(tried.means).all():  # nothing could be played, so say why
+            survey(
+                self.scenario, {name: values[:1] for name, values in self.vary.items()}, self.method
+            )
+        ranked = tried.at(self._order(tried))
+        found = ranked.at(ranked.miss == 0)
+        if found.sampled.any():
+            ranked = self._confirmed(found)
+            found = ranked.at(ranked.miss == 0)
+        nearest = ranked.at(np.flatnonzero(np.isfinite(ranked.miss))[: 0 if len(found.miss) else 1])
+        means = pd.Series({name: current.mean(name).mean() for name in self.scenario.outcomes})
+        method = "sampled" if tried.sampled.any() else "exact"
+        targets = {target.heading: target.goal.outcome for target in self.targets}
+        return Tuning(
+            self.scenario,
+            targets,
+            self.objective,
+            self._frame(found),
+            self._frame(nearest),
+            means,
+            len(tried.miss),
+            exhaustive,
+            method,
+        )
+
+    def _is_cheap(self, method: str) -> bool:
+        ranges = (self.across, *(target.across for target in self.targets))
+        span = max(math.prod(map(len, across.values())) for across in ranges)
+        cells = span * math.prod(map(len, self.vary.values()))
+        if method == "sampled":
+            return cells * self.method.trials <= _SAMPLED_TRIALS and cells <= _PLAYS
+        plain = [
+            v for n, v in self.vary.items() if not isinstance(self.scenario.settings[n], Amount)
+        ]
+        return cells <= limits.CELLS and math.prod(map(len, plain)) <= _PLAYS
+
+    def _try(self, positions: Sequence[Sequence[int]], method: Method) -> Candidates:
+        """Every combination of these positions along the varied settings."""
+        axes = {
+            name: [self.vary[name][at] for at in ats]
+            for name, ats in zip(self.vary, positions, strict=True)
+        }
+        count = math.prod(map(len, positions))
+        main = survey(self.scenario, {**axes, **self.across}, method, tolerant=True)
+        means = np.column_stack(
+            [main.mean(name).reshape(count, -1).mean(axis=1) for name in main.statistics]
+        )
+        picks = any(self.scenario.settings[name].role == "pick" for name in self.vary)
+        allowed = main.allowed().reshape(count, -1).all(axis=1) if picks else ~np.isnan(means[:, 0])
+        miss, spans = np.where(allowed, 0.0, np.inf), np.empty((count, len(self.targets), 2))
+        sampled: Any = main.trials.reshape(count, -1).any(axis=1)
+        for number, target in enumerate(self.targets):
+            grid, outcome = main, target.goal.outcome
+            if target.character or target.settings or target.across != self.across:
+                scenario = self.book.played_by(target.character, self.scenario).changed(
+                    target.settings
+                )
+                grid = survey(scenario, {**axes, **target.across}, method, [outcome], tolerant=True)
+            seen = grid.mean(outcome).reshape(count, -1)
+            scale = max(
+                1, *(abs(end) for end in (target.goal.low, target.goal.high) if math.isfinite(end))
+            )
+            miss += np.nan_to_num(target.goal.miss(seen).max(axis=1) / scale, nan=np.inf)
+            spans[:, number] = np.column_stack([seen.min(axis=1), seen.max(axis=1)])
+            sampled |= grid.trials.reshape(count, -1).any(axis=1)
+        grid_of = np.meshgrid(*positions, indexing="ij")
+        return Candidates(
+            np.column_stack([at.ravel() for at in grid_of]), miss, means, spans, sampled
+        )
+
+    @cached_property
+    def _distances(self) -> list[Array]:
+        """How far each value of each varied setting is from the rule as it stands, from 0 to 1."""
+        distances = []
+        for name, values in self.vary.items():
+            setting, now = self.scenario.settings[name], self.scenario.values[name]
+            if isinstance(setting, Amount):
+                gaps = np.array([abs(float(value - now)) for value in values])
+                distances.append(gaps / (gaps.max() or 1))
+            elif isinstance(setting, Rule):
+                alike = [SequenceMatcher(None, str(now), str(value)).ratio() for value in values]
+                distances.append(1 - np.array(alike))
+            else:
+                distances.append(np.array([float(value != now) for value in values]))
+        return distances
+
+    def _costs(self, found: Candidates) -> list[Array]:
+        """What makes one candidate worse than another, most important first."""
+        gaps = np.array(
+            [far[at] for far, at in zip(self._distances, found.positions.T, strict=True)]
+        )
+        costs = [found.miss, (gaps > 0).sum(axis=0), gaps.sum(axis=0).round(12)]
+        if self.objective:
+            score = found.means[:, list(self.scenario.outcomes).index(self.objective)]
+            costs.insert(1, np.nan_to_num(-self.sign * score, nan=np.inf).round(12))
+        return costs
+
+    def _order(self, found: Candidates) -> Array:
+        return np.lexsort(self._costs(found)[::-1])
+
+    def _evolve(self) -> Candidates:
+        """Too many to try them all: evolve a good one, then improve it a setting at a time."""
+        from scipy.optimize import Bounds, differential_evolution
+
+        quiet, rounds = self.method.quietly(), 40
+        tried: dict[tuple[int, ...], Candidates] = {}
+
+        def energy(point: Array) -> float:
+            if (key := tuple(point.round().astype(int).tolist())) not in tried:
+                tried[key] = self._try([[at] for at in key], quiet)
+                self.method.runner.tell(len(tried), 32 * (rounds + 1))
+            miss, cost, *rest = (float(column[0]) for column in self._costs(tried[key]))
+            return 2 + math.atan(miss) if miss else math.atan((cost + rest[-1] / 1e3) / 100)
+
+        sizes = list(map(len, self.vary.values()))
+        differential_evolution(
+            energy,
+            Bounds(np.zeros(len(sizes)), np.subtract(sizes, 1)),
+            integrality=np.ones(len(sizes), bool),
+            x0=[far.argmin() for far in self._distances],
+            popsize=max(1, 32 // len(sizes)),
+            maxiter=rounds,
+            polish=False,
+            rng=self.method.seed,
+        )
+        found = _joined(list(tried.values()))
+        best: list[int] = []
+        while best != (best := found.positions[self._order(found)[0]].tolist()):
+            for axis, size in enumerate(sizes):
+                line: list[Sequence[int]] = [[at] for at in best]
+                reach = 10 if found.sampled.any() else 500
+                line[axis] = range(max(best[axis] - reach, 0), min(best[axis] + reach + 1, size))
+                found = _joined([found, self._try(line, quiet)])
+        return found
+
+    def _confirmed(self, winners: Candidates) -> Candidates:
+        """The best of many sampled candidates is partly the luckiest, so roll fresh dice."""
+        fresh = replace(self.method.quietly(), seed=self.method.seed + 1)
+        again = _joined(
+            [self._try([[at] for at in row], fresh) for row in winners.positions[:_CONFIRMED]]
+        )
+        return again.at(self._order(again))
+
+    def _frame(self, found: Candidates) -> pd.DataFrame:
+        columns: dict[tuple[str, str], Any] = {}
+        for (name, values), at in zip(self.vary.items(), found.positions.T, strict=True):
+            columns["settings", name] = pd.Index(
+                map(self.scenario.settings[name].plain, values)
+            ).take(at)
+        for name, means in zip(self.scenario.outcomes, found.means.T, strict=True):
+            columns["outcomes", name] = means
+        for number, target in enumerate(self.targets):
+            columns["lowest", target.heading], columns["highest", target.heading] = found.spans[
+                :, number
+            ].T
+        return pd.DataFrame(columns)
+
+
+def _joined(parts: Sequence[Candidates]) -> Candidates:
+    whole = Candidates(*map(np.concatenate, zip(*parts, strict=True)))
+    return whole.at(np.unique(whole.positions, axis=0, return_index=True)[1])

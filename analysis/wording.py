@@ -1,0 +1,96 @@
+"""A scenario's settings and outcomes, worded for the middle of a sentence."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import Any
+
+from oddsmith.analysis.words import amount, bare, listed, short
+from oddsmith.sim.rules import SHIPPED
+from oddsmith.sim.scenario import Scenario
+from oddsmith.sim.settings import Amount, Choice
+
+
+def _game_terms(scenarios: Iterable[Scenario]) -> set[str]:
+    """The words that labels capitalise even in the middle, such as Force."""
+    texts = []
+    for each in scenarios:
+        texts += [each.question, *(setting.label for setting in each.settings.values())]
+        texts += [outcome.label for outcome in each.outcomes.values()]
+    return set(re.findall(r"(?:\b[a-z]+|'s) ([A-Z]\w*)\b(?! [A-Z])", "\n".join(texts)))
+
+
+@cache
+def _shipped_terms() -> set[str]:
+    return _game_terms(each for rules in SHIPPED.values() for each in rules.scenarios)
+
+
+@dataclass(frozen=True)
+class Wording:
+    scenario: Scenario
+
+    @cached_property
+    def _terms(self) -> set[str]:
+        return _game_terms([self.scenario]) | _shipped_terms()
+
+    def term(self, label: str) -> str:
+        first, _, rest = (label := short(label)).partition(" ")
+        named = rest.partition(" ")[0].istitle() and not first.endswith("'s")
+        if named or first in self._terms or not first[1:].islower():
+            return label
+        return label[:1].lower() + label[1:]
+
+    def setting(self, name: str) -> str:
+        return self.term(self.scenario.settings[name].label)
+
+    def option(self, name: str, value: Any) -> str:
+        return self.scenario.settings[name].words(value)
+
+    def situation(self, values: Mapping[str, Any]) -> str:
+        """Force 2 and extra effective Force 4."""
+        return listed(sorted(map(self._at, values, values.values()), key=len))
+
+    def _at(self, name: str, value: Any) -> str:
+        setting, label, words = (
+            self.scenario.settings[name],
+            self.setting(name),
+            self.option(name, value),
+        )
+        if isinstance(setting, Amount):
+            return f"{label} at {words}" if label.count(" ") > 2 else f"{label} {words}"
+        if isinstance(setting, Choice) and len(words) > 8:  # long enough to stand alone
+            return words
+        return f"{label}: {words}"
+
+    def outcome(self, name: str) -> str:
+        return "the " + self.term(self.scenario.outcomes[name].label).removeprefix("the ")
+
+    def number(self, name: str, value: float) -> str:
+        outcome = self.scenario.outcomes[name]
+        if outcome.yes_no and (0 < value < 0.001 or 0.999 < value < 1):
+            return "under 0.1%" if value < 0.5 else "over 99.9%"
+        return bare(value, outcome)
+
+    def value(self, name: str, value: float) -> str:
+        """With its unit, unless the outcome's name has just said it."""
+        outcome = self.scenario.outcomes[name]
+        if outcome.yes_no or outcome.unit.casefold() in outcome.label.casefold():
+            return self.number(name, value)
+        return amount(value, outcome)
+
+    def price(self, name: str, value: float) -> str:
+        """For a sentence that has not named the outcome."""
+        outcome = self.scenario.outcomes[name]
+        if outcome.unit in ("", "points"):
+            return f"{bare(value, outcome)} {self.term(outcome.label)}"
+        return amount(value, outcome)
+
+    def move(self, name: str, before: float, after: float) -> str:
+        """Raises the chance of death from 0% to 33.5%."""
+        was, named = self.number(name, before), self.outcome(name)
+        if was == self.number(name, after):
+            return f"leaves {named} at {self.value(name, after)}"
+        halves = abs(2 * after - before) < 1e-9 < before
+        verb = "halves" if halves else "raises" if after > before else "cuts"
+        return f"{verb} {named} from {was} to {self.value(name, after)}"
