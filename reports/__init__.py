@@ -1,0 +1,1 @@
+"""Charts, the PDF and the notebook controls."""

@@ -1,0 +1,48 @@
+"""The pieces of a report, as the plain data that template.typ lays out."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeAlias
+
+from matplotlib.figure import Figure
+
+from oddsmith.analysis.words import sentence
+from oddsmith.reports.figures import encoded
+
+Block: TypeAlias = dict[str, Any]
+Bullet: TypeAlias = tuple[str, str]  # a lead-in, set in bold, and its text
+
+
+def heading(text: str, level: int = 2) -> Block:
+    return {"kind": "heading", "text": text, "level": level}
+
+
+def paragraph(text: str) -> Block:
+    return {"kind": "paragraph", "text": text}
+
+
+def bullets(items: Iterable[Bullet], otherwise: str = "") -> Block:
+    return {"kind": "bullets", "items": found} if (found := list(items)) else paragraph(otherwise)
+
+
+def table(
+    headings: Sequence[str],
+    rows: Iterable[Iterable[object]],
+    widths: Sequence[float],
+    *,
+    title: str = "",
+    note: str = "",
+    group: str = "",
+) -> Block:
+    """`widths` are shares of the page, with 0 for a column of numbers. `group` heads those."""
+    cells = [[str(cell) for cell in row] for row in rows]
+    layout = {"widths": widths, "title": title, "note": note, "group": group}
+    return {"kind": "table", "headings": headings, "rows": cells, **layout}
+
+
+def chart(question: str, answer: str, figure: Figure, *notes: str) -> Block:
+    words = {"question": question, "answer": sentence(answer), "note": " ".join(notes).strip()}
+    return {"kind": "chart", "svg": encoded(figure, "svg").decode(), **words}
+
+
+def card(title: str, tables: Iterable[Block]) -> Block:
+    return {"kind": "card", "text": title, "tables": list(tables)}

@@ -1,0 +1,108 @@
+"""A rule set's chapter: a chart for each question, its characters, its findings and its card."""
+
+from collections.abc import Iterator
+
+from oddsmith.analysis.result import Result
+from oddsmith.analysis.sweeps import survey
+from oddsmith.analysis.wording import Wording
+from oddsmith.analysis.words import bare, listed, sentence, short
+from oddsmith.reports import blocks
+from oddsmith.reports.blocks import Block
+from oddsmith.reports.figures import result_figure
+from oddsmith.reports.questions import question_chart
+from oddsmith.reports.study import Study
+from oddsmith.reports.style import with_unit
+from oddsmith.sim.ruleset import Question, RuleSet
+from oddsmith.sim.scenario import Outcome, Scenario
+
+_MOST_FINDINGS = 8
+
+
+def chapter(study: Study, rules: RuleSet) -> Iterator[Block]:
+    yield blocks.heading(rules.title, 1)
+    if not rules.questions:
+        yield _at_the_defaults(study, rules.scenarios[0])
+    for question in study.questions(rules):
+        yield question_chart(study, question)
+    if rows := _characters(study, rules):
+        versions = ["Before", "After"] if study.is_variant else ["Result"]
+        yield blocks.heading("Your characters")
+        yield blocks.table(["Character", "Average", *versions], rows, [1, 3] + [0] * len(versions))
+    found = study.findings[study.findings["scenario"].isin([s.name for s in rules.scenarios])]
+    if len(found):
+        yield blocks.heading("What may be broken")
+        yield blocks.bullets(
+            (study.scenarios[name].question, text)
+            for name, text in found[["scenario", "finding"]].to_numpy()[:_MOST_FINDINGS]
+        )
+    if card := study.card(rules):
+        yield blocks.card(f"Odds card: {rules.title}", (_card_table(study, each) for each in card))
+
+
+def _at_the_defaults(study: Study, scenario: Scenario) -> Block:
+    say, names = Wording(scenario), list(scenario.outcomes)[:3]
+
+    def told(run: Result) -> str:
+        return listed(f"{say.value(n, run.mean(n))} for {say.outcome(n)}" for n in names)
+
+    result, before = Result.of(scenario, study.method), study.before(scenario)
+    against = {"Before": Result.of(before, study.method)} if before else {}
+    return blocks.chart(
+        scenario.question,
+        f"on average, expect {told(result)}",
+        result_figure(result, against, "These rules"),
+        *(f"Before the changes: {told(was)}." for was in against.values()),
+        study.given(scenario, names, ()),
+        f"{sentence(result.basis)}.",
+    )
+
+
+def _characters(study: Study, rules: RuleSet) -> list[tuple[str, ...]]:
+    """How each character fares on each outcome that the chapter charts."""
+    asked = [(q.scenario, name) for q in study.questions(rules) for name in q.outcomes]
+    asked = asked or [(each.name, name) for each in rules.scenarios for name in each.outcomes]
+    rows: dict[tuple[str, str], list[str]] = {}
+    for scenario_name, name in dict.fromkeys(asked):
+        scenario = study.book.scenario(scenario_name)
+        outcome, versions = scenario.outcomes[name], [study.before(scenario), scenario]
+        for character in study.book.cast(scenario):
+            played = (study.book.played_by(character, each) for each in versions if each)
+            grids = (survey(each, {}, study.method, [name], tolerant=True) for each in played)
+            means = [bare(float(grid.mean(name)), outcome) for grid in grids]
+            rows.setdefault((character, with_unit(outcome)), means)
+    order = list(study.book.characters)
+    return [(*who, *rows[who]) for who in sorted(rows, key=lambda who: order.index(who[0]))]
+
+
+def _card_table(study: Study, question: Question) -> Block:
+    scenario, name = study.book.scenario(question.scenario), question.outcomes[0]
+    say, outcome, axes = Wording(scenario), scenario.outcomes[name], scenario.varied(question.vary)
+    required = [each for each in scenario.outcomes if scenario.outcomes[each].required]
+    grid = survey(scenario, axes, study.method, [name, *required], tolerant=True)
+    down, *across = axes
+    columns = [sentence(say.option(each, value)) for each in across for value in axes[each]] or [""]
+    means, allowed = (x.reshape(len(axes[down]), -1) for x in (grid.mean(name), grid.allowed()))
+    rows = [
+        [
+            say.option(down, value),
+            *(_cell(mean, ok, outcome) for mean, ok in zip(*row, strict=True)),
+        ]
+        for value, *row in zip(axes[down], means, allowed, strict=True)
+    ]
+    return blocks.table(
+        [short(scenario.settings[down].label), *columns],
+        rows,
+        [1] + [0] * len(columns),
+        title=f"{question.ask}: {say.term(outcome.label)}" if question.ask else outcome.label,
+        note=f"{study.given(scenario, [name], axes)} {sentence(grid.method)}.".strip(),
+        group="".join(short(scenario.settings[each].label) for each in across),
+    )
+
+
+def _cell(mean: float, allowed: bool, outcome: Outcome) -> str:
+    """Round enough to read at a glance."""
+    if not allowed:
+        return "n/a"
+    if not outcome.yes_no:
+        return bare(round(mean, 1) if abs(mean) >= 1 else round(mean, 2), outcome)
+    return "<1%" if 0 < mean < 0.005 else ">99%" if 0.995 <= mean < 1 else f"{mean + 1e-12:.0%}"

@@ -1,0 +1,229 @@
+"""The chart of a sweep: curves along a number, or bars along a choice."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from itertools import cycle
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from oddsmith.analysis.result import Result
+from oddsmith.analysis.words import bare, short
+from oddsmith.reports.labels import outcome_of, worded
+from oddsmith.reports.style import (
+    COLOURS,
+    DASHES,
+    GREY,
+    INK,
+    MARKERS,
+    fitted,
+    legend,
+    prepared,
+    room,
+    scale,
+    styled,
+    with_unit,
+)
+from oddsmith.sim.errors import OddsmithError
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_MOST_LINES = 24
+_INTERVAL: dict[str, Any] = {
+    "linestyle": "",
+    "ecolor": INK,
+    "capsize": 4,
+    "capthick": 0.6,
+    "elinewidth": 0.6,
+}
+_MARK: dict[str, Any] = {
+    "linestyle": "",
+    "color": "#f0e442",
+    "markeredgecolor": INK,
+    "markeredgewidth": 0.8,
+    "zorder": 4,
+}
+
+
+@styled()
+def plot(
+    frame: pd.DataFrame,
+    outcome: str | None = None,
+    *,
+    ax: "Axes | None" = None,
+    samples: pd.DataFrame | None = None,
+    against: Mapping[str, pd.DataFrame] | None = None,
+    marks: Mapping[str, Result] | None = None,
+    x: str | None = None,
+    spread: bool = False,
+    label: str = "These rules",
+) -> "Axes":
+    """A sweep's curves: the first varied setting runs across, and the others make the lines.
+
+    `samples` adds a sampled sweep as points with intervals, `against` adds other sweeps as
+    dashed lines, and `marks` adds single runs by name. `x` puts another outcome across, and
+    `spread` draws the median and the unlucky tenth in place of the mean.
+    """
+    bars = x is None and next(iter(frame.attrs.get("settings", [""]))) in frame.attrs.get(
+        "wording", ()
+    )
+    chart = _Chart(frame, outcome_of(frame, outcome)[0], x, prepared(ax, grid="x" if bars else "y"))
+    if len(chart.lines(frame)) > _MOST_LINES:
+        raise OddsmithError(f"a chart holds {_MOST_LINES} lines. Vary the longest range first")
+    if bars:
+        chart.bars(against or {}, label)
+    else:
+        alone = label if against else "" if samples is None else "Exact"
+        chart.curves(against or {}, alone, spread, marked=samples is None)
+        if not spread:
+            chart.points(frame if samples is None else samples)
+        chart.mark(marks or {}, "median" if spread else "mean")
+        chart.label_axes()
+    legend(chart.ax, chart.handles)
+    return chart.ax
+
+
+def _look(number: int) -> dict[str, Any]:
+    turn, colour = divmod(number, len(COLOURS))
+    return {"color": COLOURS[colour], "marker": MARKERS[(colour + turn) % len(MARKERS)]}
+
+
+@dataclass
+class _Chart:
+    frame: pd.DataFrame
+    name: str
+    x: str | None
+    ax: "Axes"
+    handles: list[Any] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.settings = self.frame.attrs["settings"]
+        self.across, *self.others = self.settings
+        self.outcome = outcome_of(self.frame, self.name)[1]
+
+    def lines(self, frame: pd.DataFrame) -> dict[str, pd.DataFrame]:
+        """The outcome's rows, with a column `x`, by the values of the other varied settings."""
+        bare_frame = pd.DataFrame(frame)  # without attrs, which pandas copies at every step
+        rows = bare_frame[bare_frame["outcome"] == self.name]
+        xs = (
+            rows[self.across]
+            if self.x is None
+            else bare_frame["mean"][bare_frame["outcome"] == self.x]
+        )
+        rows = rows.assign(**{" x": xs.to_numpy()})
+        if not self.others:
+            return {"": rows}
+        groups = rows.groupby(self.others, sort=False)
+        return {", ".join(map(self._named, self.others, key)): part for key, part in groups}
+
+    def _named(self, setting: str, value: Any) -> str:
+        words = worded(self.frame, setting, value)
+        return words if len(words) > 8 else f"{short(self.settings[setting])}: {words}"
+
+    def _line(self, rows: pd.DataFrame, column: str, **look: Any) -> Any:
+        order = np.argsort(xs := rows[" x"].to_numpy(), kind="stable")
+        look.setdefault("markevery", -(-len(rows) // 21))
+        return self.ax.plot(xs[order], rows[column].to_numpy()[order], **look)[0]
+
+    def curves(
+        self, against: Mapping[str, pd.DataFrame], alone: str, spread: bool, marked: bool
+    ) -> None:
+        lines, others = self.lines(self.frame), [self.lines(other) for other in against.values()]
+        unlucky = "p90" if self.outcome.good is False else "p10"
+        columns = {"median": "median", unlucky: "unlucky tenth"} if spread else {"mean": ""}
+        drawn = [(line, column) for line in lines for column in columns]
+        for number, (line, column) in enumerate(drawn):
+            label, look = ", ".join(filter(None, [line, columns[column]])) or alone, _look(number)
+            plain: dict[str, Any] = {} if marked else {"markevery": []}
+            handle = self._line(
+                lines[line], column, label=label[:1].upper() + label[1:], **look, **plain
+            )
+            self.handles += [handle] * bool(label)
+            look |= {"linewidth": 1, "zorder": 1.9, "markerfacecolor": "white"}
+            look |= {"color": GREY, "marker": ""} if len(drawn) == 1 else {}
+            for dash, other in zip(cycle(DASHES), others):
+                if line in other:
+                    self._line(other[line], column, linestyle=dash, **look)
+        for dash, title in zip(cycle(DASHES), against):
+            self.handles += self.ax.plot(
+                [], [], linestyle=dash, linewidth=1, color=GREY, label=title
+            )
+
+    def points(self, samples: pd.DataFrame) -> None:
+        if not (samples["method"] == "sampled").any():
+            return
+        order = list(self.lines(self.frame))
+        for line, rows in self.lines(samples).items():
+            xs, mean, low, high = (
+                rows[rows["method"] == "sampled"][[" x", "mean", "low", "high"]].to_numpy(float).T
+            )
+            look = _look(order.index(line) if line in order else len(order))
+            self.ax.errorbar(xs, mean, [mean - low, high - mean], **look, **_INTERVAL)
+        label = "Sampled, with 95% interval"
+        self.handles += self.ax.plot([], [], "o", color=GREY, label=label)
+
+    def mark(self, marks: Mapping[str, Result], column: str) -> None:
+        for marker, (label, result) in zip(cycle("*PXhH8"), marks.items()):
+            x = result.mean(self.x) if self.x else float(result.scenario.values[self.across])
+            y = getattr(result.statistics(self.name), column)
+            size = 12 if marker == "*" else 8
+            self.handles += self.ax.plot(x, y, marker=marker, markersize=size, label=label, **_MARK)
+
+    def label_axes(self) -> None:
+        ax, xs = self.ax, pd.concat(self.lines(self.frame).values())[" x"]
+        along = None if self.x is None else outcome_of(self.frame, self.x)[1]
+        ax.set_xlabel(fitted(with_unit(along) if along else self.settings[self.across], room(ax)))
+        ax.set_ylabel(fitted(with_unit(self.outcome), 30))
+        scale(ax.xaxis, chance=bool(along and along.yes_no), whole=bool((xs % 1 == 0).all()))
+        scale(ax.yaxis, chance=self.outcome.yes_no)
+        ax.update_datalim([(xs.min(), 0)], updatex=False)
+        ax.margins(y=0.06)
+
+    def bars(self, against: Mapping[str, pd.DataFrame], alone: str) -> None:
+        ax, lines = self.ax, self.lines(self.frame)
+        options, height = list(dict.fromkeys(self.frame[self.across])), 0.76 / len(lines)
+
+        def column(rows: pd.DataFrame, name: str) -> Any:
+            return rows.set_index(self.across)[name].reindex(options).to_numpy()
+
+        for number, (line, rows) in enumerate(lines.items()):
+            at = np.arange(len(options)) + (number - (len(lines) - 1) / 2) * height
+            means, low, ends = (column(rows, name) for name in ("mean", "low", "high"))
+            look = {"color": _look(number)["color"], "hatch": ("", "///", "...", "xx")[number % 4]}
+            interval = [means - low, ends - means] if (low < ends).any() else None
+            drawn = ax.barh(
+                at, means, height, xerr=interval, edgecolor="white", label=line or alone, **look
+            )
+            self.handles += [drawn] * bool(line or against)
+            for marker, (title, other) in zip(cycle("oD"), against.items()):
+                others = column(self.lines(other)[line], "mean")
+                dots = ax.plot(
+                    others,
+                    at,
+                    marker,
+                    color="white",
+                    markeredgecolor=INK,
+                    label=title,
+                    clip_on=False,
+                )
+                self.handles += dots * (number == len(lines) - 1)
+                ends = np.fmax(ends, others)
+            for y, mean, end in zip(at, means, np.fmax(ends, 0), strict=True):
+                ax.annotate(
+                    bare(mean, self.outcome),
+                    (end, y),
+                    (5, 0),
+                    textcoords="offset points",
+                    va="center",
+                    fontsize=7.5,
+                )
+        ax.set_yticks(
+            range(len(options)),
+            [fitted(worded(self.frame, self.across, option), 30, 2) for option in options],
+        )
+        ax.set_ylim(len(options) - 0.5, -0.5)
+        ax.set_xlabel(fitted(with_unit(self.outcome), room(ax)))
+        ax.margins(x=0.22)
+        scale(ax.xaxis, chance=self.outcome.yes_no, ticks=4)

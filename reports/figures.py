@@ -1,0 +1,98 @@
+"""Whole figures, made of charts, and their bytes."""
+
+import io
+import math
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from oddsmith.analysis.result import Result
+from oddsmith.reports.curves import plot
+from oddsmith.reports.distributions import plot_distribution
+from oddsmith.reports.saving import replacing
+from oddsmith.reports.style import as_text, fitted, styled
+
+WIDTH = 6.9  # inches: the text width of a page
+_MOST_PANELS = 9
+
+
+@styled()
+def panels(count: int, height: float = 2.3, columns: int = 3) -> tuple[Figure, list[Axes]]:
+    columns = min(count, 2 if count == 4 else columns)
+    rows = math.ceil(count / columns)
+    figure = Figure((WIDTH, height * rows))
+    return figure, [figure.add_subplot(rows, columns, number + 1) for number in range(count)]
+
+
+@styled()
+def share_legend(figure: Figure) -> Figure:
+    """One legend under all the panels."""
+    entries: dict[str, Any] = {}
+    for ax in figure.axes:
+        if own := ax.get_legend():
+            texts = (" ".join(text.get_text().split()) for text in own.get_texts())
+            entries |= dict(zip(texts, own.legend_handles, strict=True))
+            own.remove()
+    if entries:
+        labels = [fitted(label, 34, 2) for label in entries]
+        columns = min(
+            len(labels), max(1, 105 // (max(map(len, "\n".join(labels).split("\n"))) + 8))
+        )
+        figure.legend(
+            list(entries.values()), labels, loc="outside lower center", ncols=columns, fontsize=8
+        )
+        figure.set_figheight(figure.get_figheight() + 0.2 * math.ceil(len(labels) / columns))
+    return figure
+
+
+def result_figure(
+    result: Result, against: Mapping[str, Result] | None = None, label: str = ""
+) -> Figure:
+    """The outcomes that vary."""
+    varied = [name for name, tally in result.tallies.items() if len(tally.values) > 1]
+    spread = [name for name in varied if not result.scenario.outcomes[name].yes_no]
+    names = (spread or varied or list(result.tallies))[:_MOST_PANELS]
+    figure, axes = panels(len(names), 2.0)
+    for name, ax in zip(names, axes, strict=True):
+        others = {title: other for title, other in (against or {}).items() if name in other.tallies}
+        plot_distribution(result, name, ax=ax, against=others, label=label)
+    return share_legend(figure)
+
+
+def sweep_figure(frame: pd.DataFrame) -> Figure:
+    names = list(frame.attrs["outcomes"])
+    moving = [name for name in names if frame["mean"][frame["outcome"] == name].nunique() > 1]
+    names = (moving or names)[:_MOST_PANELS]
+    across = next(iter(frame.attrs["settings"]))
+    bars = across in frame.attrs["wording"]
+    height = max(2.4, min(0.25 * len(frame) / len(frame.attrs["outcomes"]), 30)) if bars else 2.4
+    figure, axes = panels(len(names), 3.4 if len(names) == 1 and not bars else height, 2)
+    for name, ax in zip(names, axes, strict=True):
+        plot(frame, name, ax=ax)
+    return share_legend(figure)
+
+
+@styled()
+def encoded(figure: Figure, kind: str, dpi: int = 110) -> bytes:
+    """The same figure always gives the same bytes."""
+    undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(kind)
+    buffer = io.BytesIO()
+    with as_text():
+        figure.savefig(buffer, format=kind, dpi=dpi, metadata=undated)
+    return buffer.getvalue()
+
+
+@contextmanager
+def chart_writer(path: Path) -> Iterator[Callable[[Result | pd.DataFrame], None]]:
+    with replacing(path, (".png", ".svg", ".pdf")) as write:
+
+        def draw(found: Result | pd.DataFrame) -> None:
+            figure = result_figure(found) if isinstance(found, Result) else sweep_figure(found)
+            write(encoded(figure, path.suffix[1:].lower(), dpi=160))
+
+        yield draw

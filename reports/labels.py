@@ -1,0 +1,28 @@
+"""Reads the wording that travels with a sweep's or a ranking's frame."""
+
+from typing import Any
+
+import pandas as pd
+
+from oddsmith.sim.errors import OddsmithError, find
+from oddsmith.sim.scenario import Outcome
+from oddsmith.sim.typed import show
+
+
+def outcome_of(frame: pd.DataFrame, name: str | None) -> tuple[str, Outcome]:
+    if "outcomes" not in frame.attrs:
+        raise OddsmithError("this chart takes the frame that sweep() or rank() returns")
+    name = (
+        frame["outcome"].iloc[0]
+        if name is None
+        else find("outcome", name, frame["outcome"].unique())
+    )
+    return name, Outcome(**frame.attrs["outcomes"][name])
+
+
+def worded(frame: pd.DataFrame, name: str, value: Any) -> str:
+    return (
+        frame.attrs["wording"][name].get(value, value)
+        if name in frame.attrs["wording"]
+        else show(value)
+    )

@@ -1,0 +1,63 @@
+"""Puts the report together, and has Typst set it."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from importlib.resources import files
+from pathlib import Path
+
+import typst
+
+from oddsmith.analysis.method import Method
+from oddsmith.analysis.words import listed
+from oddsmith.reports import fonts
+from oddsmith.reports.blocks import Block
+from oddsmith.reports.chapters import chapter
+from oddsmith.reports.reference import appendix, errata, examples_and_readings
+from oddsmith.reports.saving import replacing
+from oddsmith.reports.study import Study
+from oddsmith.reports.summary import summary
+from oddsmith.sim.errors import find
+from oddsmith.sim.rulebook import Rulebook, Subject
+
+_PAPERS = {"a4": "a4", "letter": "us-letter"}
+
+
+def write_report(
+    book: Rulebook, subjects: Sequence[Subject], path: Path, paper: str, method: Method
+) -> Path:
+    paper = _PAPERS[find("paper", paper, _PAPERS)]
+    study = Study(book, subjects, replace(method.quietly(), exact=None, precision=None))
+    titles = [rules.title for rules in study.rule_sets]
+    with replacing(path, [".pdf"]) as write:
+        chapters = [chapter(study, rules) for rules in study.rule_sets]
+        parts: list[Iterable[Block]] = [
+            summary(study),
+            examples_and_readings(study),
+            *chapters,
+            errata(study),
+            appendix(study),
+        ]
+        done: list[list[Block]] = []
+        for part in parts:
+            method.runner.tell(len(done), len(parts))
+            done.append(list(part))
+        document = {
+            "title": book.title or ("House rules, by the odds" if len(titles) > 1 else titles[0]),
+            "subtitle": f"Playtest report: {listed(titles)}",
+            "paper": paper,
+            "summary": done[0],
+            "body": [block for part in done[1:] for block in part],
+        }
+        attachment = {"name": Path(book.file).name, "text": book.text}
+        write(_typeset(json.dumps(document, ensure_ascii=False), json.dumps(attachment)))
+    return path
+
+
+def _typeset(document: str, attachment: str) -> bytes:
+    """The template is fixed, and gets text only as JSON, so no text can become markup."""
+    return typst.compile(
+        files(__package__).joinpath("template.typ").read_bytes(),
+        font_paths=typst.Fonts(fonts.needs_system_fonts(document), font_paths=[fonts.FOLDER]),
+        sys_inputs={"document": document, "attachment": attachment},
+    )

@@ -1,0 +1,134 @@
+"""The chart that answers one question of a report."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from oddsmith.analysis.answers import answer
+from oddsmith.analysis.result import Result
+from oddsmith.analysis.sweeps import Axes, Grid, finely, survey, thinned
+from oddsmith.analysis.words import short
+from oddsmith.reports import blocks
+from oddsmith.reports.blocks import Block
+from oddsmith.reports.curves import plot
+from oddsmith.reports.figures import panels, share_legend
+from oddsmith.reports.study import Study
+from oddsmith.reports.style import fitted, styled
+from oddsmith.sim.errors import OddsmithError
+from oddsmith.sim.ruleset import Question
+from oddsmith.sim.scenario import Scenario
+
+_HEIGHT = 2.75  # inches: two charts fill a page
+_MOST_MARKS = 6
+_MOST_SAMPLED = 13  # points on a line
+
+
+def question_chart(study: Study, question: Question) -> Block:
+    scenario = study.book.scenario(question.scenario).changed(question.settings)
+    axes = scenario.varied(question.vary)
+    across, values = next(iter(axes.items()))
+
+    def grid(version: Scenario, over: Axes, exact: bool | None = None) -> Grid:
+        version, method = version.changed(question.settings), replace(study.method, exact=exact)
+        return survey(version, over, method, question.outcomes, tolerant=True)
+
+    now = grid(scenario, axes)
+    fine = finely(scenario.settings[across], values)
+    if now.method == "exact" and fine is not values:
+        now = grid(scenario, {**axes, across: fine})
+
+    against, notes = {}, [study.given(scenario, question.outcomes, axes)]
+    if before := study.before(scenario):
+        against["Before"] = grid(before, now.axes)
+    if question.against_book:
+        against["By the book"] = grid(study.book.by_the_book().scenario(scenario.name), now.axes)
+    book = against.get("By the book")
+    if was := against.get("Before"):
+        same = all(np.allclose(was.mean(n), now.mean(n), equal_nan=True) for n in now.statistics)
+        told = "the same" if same else answer(question, was, book)
+        notes.insert(0, f"Before the changes: {told}.")
+
+    layers: dict[str, Any] = {"against": {title: each.frame() for title, each in against.items()}}
+    if now.method == "sampled":
+        notes.append(f"Sampled, {now.trials.max():,} trials a point.")
+    elif question.sampled:
+        samples = grid(scenario, {**axes, across: thinned(values, _MOST_SAMPLED)}, exact=False)
+        layers["samples"] = samples.frame()
+        notes.append(
+            f"Lines are exact. Each point is {study.method.trials:,} sampled trials, "
+            f"{samples.trials.sum():,} in all."
+        )
+    else:
+        notes.append("Exact.")
+    figure = _figure(question, now.frame(), {**layers, "marks": _marks(study, question, scenario)})
+    return blocks.chart(question.ask, answer(question, now, book), figure, *notes)
+
+
+def _marks(study: Study, question: Question, scenario: Scenario) -> dict[str, Result]:
+    people = study.book.cast(scenario)
+    if question.published:
+        printed = study.baseline.scenario(scenario.name).as_printed()
+        people = {f"As published: {question.published}": printed, **people}
+    marks = {}
+    for name, played in list(people.items())[:_MOST_MARKS]:
+        with suppress(OddsmithError):  # a character can be a case that the rule cannot play
+            marks[name] = Result.of(played, study.method, question.outcomes)
+    return marks
+
+
+@styled()
+def _figure(question: Question, frame: pd.DataFrame, layers: dict[str, Any]) -> Figure:
+    across, *lines = frame.attrs["settings"]
+    first, *others = question.outcomes
+    if across in frame.attrs["wording"]:
+        return _bars(question, frame, layers)
+    if question.against_book and lines:
+        return _side_by_side(first, lines[0], frame, layers)
+    x, shown = (first, others) if question.kind == "trade" else (None, question.outcomes)
+    figure, axes = panels(len(shown), _HEIGHT)
+    for name, ax in zip(shown, axes, strict=True):
+        plot(frame, name, ax=ax, x=x, spread=question.kind == "luck", **layers)
+    return share_legend(figure)
+
+
+def _bars(question: Question, frame: pd.DataFrame, layers: dict[str, Any]) -> Figure:
+    across = next(iter(frame.attrs["settings"]))
+    first = frame[frame["outcome"] == question.outcomes[0]]
+    if question.kind == "trade":
+        prices = first.set_index(across)["mean"]
+        frame = frame.sort_values(across, key=lambda column: column.map(prices), kind="stable")
+    figure, axes = panels(len(question.outcomes), 0.8 + 0.22 * len(first))
+    for name, ax in zip(question.outcomes, axes, strict=True):
+        plot(frame, name, ax=ax, against=layers["against"])
+        ax.tick_params(labelleft=ax is axes[0])
+    return share_legend(figure)
+
+
+def _side_by_side(outcome: str, by: str, frame: pd.DataFrame, layers: dict[str, Any]) -> Figure:
+    """A panel for each line, where lines and their rivals would crowd one."""
+
+    def only(whole: pd.DataFrame, value: Any) -> pd.DataFrame:
+        part = whole[whole[by] == value].copy()
+        del part.attrs["settings"][by]
+        return part
+
+    values = frame[by].unique()
+    figure, axes = panels(len(values), _HEIGHT)
+    for value, ax in zip(values, axes, strict=True):
+        against = {title: only(other, value) for title, other in layers["against"].items()}
+        # A character whose value has no panel goes on the nearest.
+        marks = {
+            name: run
+            for name, run in layers["marks"].items()
+            if value == values[np.abs(values - run.settings[by]).argmin()]
+        }
+        plot(only(frame, value), outcome, ax=ax, against=against, marks=marks)
+        ax.set_title(fitted(f"{short(frame.attrs['settings'][by])} {value}", 30))
+        if ax is not axes[0]:
+            ax.sharey(axes[0])
+            ax.set_ylabel("")
+    return share_legend(figure)

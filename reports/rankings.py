@@ -1,0 +1,72 @@
+"""Charts of things in order: settings by their effect, printed rolls by their luck."""
+
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from oddsmith.analysis.words import change, percent, short
+from oddsmith.reports.labels import outcome_of, worded
+from oddsmith.reports.style import COLOURS, INK, fitted, legend, prepared, scale, styled, with_unit
+from oddsmith.sim.typed import show
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+def ranked_bars(labels: list[str], values: Any, texts: list[str], ax: "Axes | None") -> "Axes":
+    ax = prepared(ax, grid="x")
+    colours = [COLOURS[int(value < 0)] for value in values]
+    ax.bar_label(
+        ax.barh(range(len(labels)), values, 0.66, color=colours), texts, padding=4, fontsize=7.5
+    )
+    ax.set_yticks(range(len(labels)), [fitted(label, 58, 2) for label in labels], fontsize=7.5)
+    ax.set_ylim(len(labels) - 0.5, -0.5)
+    ax.margins(x=0.25)
+    return ax
+
+
+@styled()
+def plot_rank(
+    frame: pd.DataFrame, outcome: str | None = None, *, ax: "Axes | None" = None, top: int = 8
+) -> "Axes":
+    """The largest moves in the frame that `rank` returns."""
+    name, what = outcome_of(frame, outcome)
+    moves = frame[(frame["outcome"] == name) & (frame["change"] != 0)].head(top)
+    labels = [
+        f"{short(frame.attrs['settings'][setting])}: {worded(frame, setting, to)}"
+        for setting, to in moves[["setting", "to"]].to_numpy()
+    ]
+    ax = ranked_bars(
+        labels, moves["change"], [change(value, what) for value in moves["change"]], ax
+    )
+    ax.axvline(0, color=INK, linewidth=0.8)
+    ax.set_xlabel(fitted(f"Change in: {with_unit(what)}", 50))
+    scale(ax.xaxis, chance=what.yes_no)
+    return ax
+
+
+@styled()
+def plot_rolls(
+    frame: pd.DataFrame, *, ax: "Axes | None" = None, before: pd.DataFrame | None = None
+) -> "Axes":
+    """How lucky each printed roll was, from the frame that `check` returns."""
+    rolls = frame[frame["chance"].notna()].head(12)
+    labels = [
+        f"{what}: rolled {show(rolled)}" for what, rolled in rolls[["what", "published"]].to_numpy()
+    ]
+    ax = ranked_bars(
+        labels, rolls["chance"], [f" {percent(share)}" for share in rolls["chance"]], ax
+    )
+    if before is not None:
+        was = before["chance"][rolls.index]
+        legend(
+            ax,
+            ax.plot(
+                was, range(len(rolls)), "o", color="white", markeredgecolor=INK, label="Before"
+            ),
+        )
+    ax.set_xlim(0, 1.2)
+    ax.set_xlabel("Chance of that roll or better")
+    scale(ax.xaxis, chance=True)
+    ax.set_xticks([0, 0.5, 1])
+    return ax

@@ -1,0 +1,138 @@
+"""The chapters about the documents themselves: examples, readings, errata and the appendix."""
+
+import platform
+from collections.abc import Iterator
+from importlib.metadata import version
+from pathlib import Path
+
+import pandas as pd
+
+from oddsmith.analysis.audit import audit
+from oddsmith.analysis.commands import assignment, shell_word
+from oddsmith.analysis.words import counted, figure, listed, one_in, percent
+from oddsmith.reports import blocks
+from oddsmith.reports.blocks import Block, Bullet
+from oddsmith.reports.figures import panels, share_legend
+from oddsmith.reports.rankings import plot_rolls, ranked_bars
+from oddsmith.reports.study import Study
+from oddsmith.reports.style import scale, styled
+from oddsmith.reports.summary import edits_table
+
+_LUCKY = 0.35
+_MOST_READINGS = 10
+_VERDICTS = {
+    "agrees": "agree",
+    "contradicts": "contradict the rules",
+    "depends": "depend on something unstated",
+    "roll": "are dice rolls",
+}
+_ROLES = {
+    "reading": "Readings of unclear sentences",
+    "assumption": "Assumptions about the base games",
+}
+
+
+def examples_and_readings(study: Study) -> Iterator[Block]:
+    chances = study.audit["chance"].dropna()
+    if len(chances) or len(study.readings):
+        yield blocks.heading("Examples and unclear sentences", 1)
+    if len(chances):
+        yield _luck(study, chances)
+    if len(study.readings):
+        yield _readings(study, study.readings[:_MOST_READINGS])
+
+
+def _luck(study: Study, chances: "pd.Series[float]") -> Block:
+    drawn, (ax,) = panels(1, 0.7 + 0.36 * min(len(chances), 12))
+    before = audit(study.baseline.rule_sets(study.subjects)) if study.is_variant else None
+    plot_rolls(study.audit, ax=ax, before=before)
+    lucky, rolls = (chances < _LUCKY).sum(), counted(len(chances), "printed roll")
+    return blocks.chart(
+        "Are the published examples typical or lucky?",
+        f"{lucky or 'none'} of {rolls} took real luck; the rarest comes up {one_in(chances.min())}",
+        share_legend(drawn),
+        f"Exact. A roll is lucky when that result or better has under a {percent(_LUCKY)} chance.",
+    )
+
+
+@styled()
+def _readings(study: Study, readings: pd.DataFrame) -> Block:
+    drawn, (ax,) = panels(1, 0.7 + 0.34 * len(readings))
+    labels = [f"{label}: {to}" for label, to in readings[["label", "to"]].to_numpy()]
+    ranked_bars(labels, readings["size"], [f"{size:.0%}" for size in readings["size"]], ax)
+    scale(ax.xaxis, chance=True)
+    top = readings.iloc[0]
+    ax.set_xlabel(f"Largest change in any {'chance' if top['of_chance'] else 'outcome'}")
+    return blocks.chart(
+        "Which unclear sentence matters most?",
+        f"“{top['label']}” matters most: reading it as “{top['to']}” {top['effect']}",
+        drawn,
+        "Each bar is another reading, tried alone at the default inputs"
+        + ", after the changes" * study.is_variant
+        + ".",
+    )
+
+
+def errata(study: Study) -> Iterator[Block]:
+    if study.audit.empty:
+        return
+    counts = study.audit["verdict"].value_counts()
+    told = listed(f"{counts[key]} {meaning}" for key, meaning in _VERDICTS.items() if key in counts)
+    yield blocks.heading("Errata", 1)
+    yield blocks.paragraph(
+        "Each printed value was worked out again by the rules in this report. "
+        f"Of {len(study.audit)}, {told}."
+    )
+    for verdict in ("contradicts", "depends"):
+        rows = [
+            (row["what"], figure(row["published"]), figure(row["computed"]))
+            for row in study.audit[study.audit["verdict"] == verdict].to_dict("records")
+        ]
+        if rows:
+            title = f"Values that {_VERDICTS[verdict]}"
+            yield blocks.table(["What", "Printed", "By the rules"], rows, [1, 0, 0], title=title)
+
+
+def appendix(study: Study) -> Iterator[Block]:
+    yield blocks.heading("Appendix", 1)
+    if study.is_variant:
+        yield blocks.heading("Every change")
+        yield edits_table(study)
+    for role, title in _ROLES.items():
+        if tables := list(_knob_tables(study, role)):
+            yield blocks.heading(title)
+            yield from tables
+    if credits := {f"{rules.title}.": rules.credit for rules in study.rule_sets if rules.credit}:
+        yield blocks.heading("Credits")
+        yield blocks.bullets(credits.items())
+    yield blocks.heading("How to rebuild this report")
+    yield blocks.bullets(_recipe(study))
+
+
+def _knob_tables(study: Study, role: str) -> Iterator[Block]:
+    for rules in study.rule_sets:
+        rows = {
+            each.settings[name].label: each.settings[name].words(each.values[name])
+            for each in rules.scenarios
+            for name in each.with_role(role)
+        }
+        if rows:
+            yield blocks.table([rules.title, "Taken as"], rows.items(), [1, 1])
+
+
+def _recipe(study: Study) -> Iterator[Bullet]:
+    book, method, file = study.book, study.method, Path(study.book.file).name
+    packages = ("oddsmith", "numpy", "pandas", "matplotlib", "typst")
+    versions = ", ".join(f"{name} {version(name)}" for name in packages)
+    yield "Dice.", f"Seed {method.seed}, and {method.trials:,} trials for each sampled point."
+    yield "Versions.", f"{versions}, on Python {platform.python_version()}."
+    names = [each if isinstance(each, str) else each.name for each in study.subjects]
+    words = ["oddsmith report", *map(shell_word, names)]
+    if book.text:
+        yield "Rules.", f"The rules file, {file}, is attached to this PDF."
+        words += ["--rules", shell_word(file)]
+    for name in book.overrides:
+        scenario = next(each for each in study.scenarios.values() if name in each.changes)
+        words += ["--set", assignment(scenario, name, [scenario.values[name]])]
+    if not book.declared_in_python:
+        yield "Command.", " ".join([*words, f"--seed {method.seed} --trials {method.trials}"])

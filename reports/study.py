@@ -1,0 +1,83 @@
+"""Everything that a report is about, worked out once and shared by its sections."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+
+from oddsmith.analysis.audit import audit
+from oddsmith.analysis.compare import Comparison, compare
+from oddsmith.analysis.findings import findings
+from oddsmith.analysis.method import Method
+from oddsmith.analysis.questions import card_questions, chart_questions
+from oddsmith.analysis.rank import weightiest_inputs, weightiest_readings
+from oddsmith.analysis.wording import Wording
+from oddsmith.sim.rulebook import Rulebook, Subject
+from oddsmith.sim.ruleset import Question, RuleSet
+from oddsmith.sim.scenario import Scenario
+from oddsmith.sim.settings import Amount
+
+_MOST_GIVEN = 4
+
+
+@dataclass
+class Study:
+    book: Rulebook
+    subjects: Sequence[Subject]
+    method: Method  # exact where it can be; its trials are for the sampled points
+
+    @cached_property
+    def rule_sets(self) -> list[RuleSet]:
+        return self.book.rule_sets(self.subjects)
+
+    @cached_property
+    def scenarios(self) -> dict[str, Scenario]:
+        return {each.name: each for rules in self.rule_sets for each in rules.scenarios}
+
+    @cached_property
+    def baseline(self) -> Rulebook:
+        return self.book.unchanged().with_inputs_of(self.book)
+
+    @cached_property
+    def comparison(self) -> Comparison:
+        return compare(self.baseline, self.book, self.subjects, self.method)
+
+    @cached_property
+    def audit(self) -> pd.DataFrame:
+        return audit(self.rule_sets)
+
+    @cached_property
+    def findings(self) -> pd.DataFrame:
+        return findings(self.book, self.rule_sets, self.method)
+
+    @cached_property
+    def readings(self) -> pd.DataFrame:
+        return weightiest_readings(self.rule_sets, self.method)
+
+    @property
+    def is_variant(self) -> bool:
+        return not self.comparison.edits.empty
+
+    def before(self, scenario: Scenario) -> Scenario | None:
+        return self.baseline.scenario(scenario.name) if self.is_variant else None
+
+    def questions(self, rules: RuleSet) -> Sequence[Question]:
+        return rules.questions or chart_questions(rules.scenarios[0])
+
+    def card(self, rules: RuleSet) -> Sequence[Question]:
+        return rules.card or card_questions(rules.scenarios[0])
+
+    def given(self, scenario: Scenario, outcomes: Sequence[str], varied: Collection[str]) -> str:
+        """The numbers that matter most among those that a chart or table holds still."""
+        held = [
+            name
+            for name in scenario.with_role("input", "pick")
+            if isinstance(scenario.settings[name], Amount) and scenario.values[name]
+        ]
+        held = [name for name in held if name not in varied]
+        weighty = weightiest_inputs(scenario, outcomes, held, self.method)
+        names = list(dict.fromkeys([*(n for n in held if n in scenario.changes), *weighty]))
+        told = Wording(scenario).situation({n: scenario.values[n] for n in names[:_MOST_GIVEN]})
+        rest = "; the rest at their defaults" * (len(names) > _MOST_GIVEN)
+        return f"With {told}{rest}." if told else ""

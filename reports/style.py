@@ -1,0 +1,98 @@
+"""One look for every chart. Lines differ in marker and dash too, so colour is never needed."""
+
+import textwrap
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from oddsmith.sim.scenario import Outcome
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+COLOURS = ("#0b4f80", "#d55e00", "#009e73", "#cc79a7", "#56b4e9", "#e69f00")  # after Okabe and Ito
+MARKERS = "osD^vp"
+DASHES = ((0, (4, 2)), (0, (1, 1.5)), (0, (6, 2, 1, 2)))
+INK, GREY = "#1a1a1a", "#707070"
+
+_STYLE: dict[Any, Any] = {
+    "font.family": "DejaVu Sans",
+    "font.size": 8.5,
+    "text.parse_math": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "oddsmith",
+    "axes.titlesize": 9,
+    "axes.titlelocation": "left",
+    "legend.frameon": False,
+    "legend.handlelength": 2.6,
+    "lines.linewidth": 1.5,
+    "lines.markersize": 4,
+    "figure.constrained_layout.use": True,
+}
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    import matplotlib
+
+    with matplotlib.rc_context(_STYLE):
+        yield
+
+
+@contextmanager
+def as_text() -> Iterator[None]:
+    """For figures saved with their text as text, where another program finds the glyphs."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings(
+            "ignore", "Glyph .* missing from|Matplotlib currently does not support"
+        )
+        yield
+
+
+def prepared(ax: "Axes | None", *, grid: str = "y") -> "Axes":
+    if ax is None:
+        from matplotlib import pyplot
+
+        _, ax = pyplot.subplots(figsize=(7, 3.2))
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.grid(axis="x" if grid == "x" else "y", color="#e4e4e4", linewidth=0.6)
+    ax.set_axisbelow(True)
+    return ax
+
+
+def fitted(text: object, width: int, lines: int = 3) -> str:
+    """Wrapped, cut short if need be, and without the control characters that XML forbids."""
+    shown = "".join(character if character.isprintable() else " " for character in str(text))
+    return "\n".join(textwrap.wrap(shown, width, max_lines=lines, placeholder="…")) or " "
+
+
+def with_unit(outcome: Outcome) -> str:
+    silent = outcome.yes_no or outcome.unit.casefold() in outcome.label.casefold()
+    return outcome.label if silent else f"{outcome.label} ({outcome.unit})"
+
+
+def scale(
+    axis: Any, *, chance: bool = False, whole: bool = False, ticks: int | None = None
+) -> None:
+    from matplotlib import ticker
+
+    axis.set_major_locator(ticker.MaxNLocator(ticks or "auto", steps=[1, 2, 5, 10], integer=whole))
+    if chance:
+        axis.set_major_formatter(
+            ticker.FuncFormatter(lambda share, _: f"{100 * share:.6g}%" if share < 1.001 else "")
+        )
+    else:
+        axis.set_major_formatter(ticker.FuncFormatter(lambda value, _: f"{value:,.8g}"))
+
+
+def legend(ax: "Axes", handles: list[Any]) -> None:
+    """Beside the axes, where it can hide nothing."""
+    if handles:
+        labels = [fitted(handle.get_label(), 24) for handle in handles]
+        ax.legend(handles, labels, loc="upper left", bbox_to_anchor=(1.01, 1), borderaxespad=0)
+
+
+def room(ax: "Axes") -> int:
+    """About how many characters fit under the axes."""
+    return max(24, int(ax.bbox.width / ax.figure.dpi * 14))

@@ -1,0 +1,114 @@
+"""Page one, which must stand alone."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from oddsmith.analysis.sweeps import survey
+from oddsmith.analysis.tune import check_target
+from oddsmith.analysis.wording import Wording
+from oddsmith.analysis.words import bare, one_in, percent, sentence, span
+from oddsmith.reports import blocks
+from oddsmith.reports.blocks import Block, Bullet
+from oddsmith.reports.study import Study
+from oddsmith.sim.ruleset import RuleSet
+from oddsmith.sim.scenario import Outcome
+from oddsmith.sim.targets import Goal
+
+_MOST_EDITS = 5
+_MOST_EFFECTS = 3
+_MOST_FINDINGS = 6
+
+
+def summary(study: Study) -> Iterator[Block]:
+    yield blocks.heading("What changed", 3)
+    if study.is_variant:
+        yield edits_table(study, _MOST_EDITS)
+        yield blocks.bullets(_effects(study), "No outcome moves over the usual range of any input.")
+    else:
+        yield blocks.paragraph("Nothing: these are the rules as written.")
+    yield blocks.heading("Are the targets met?", 3)
+    yield blocks.bullets(_targets(study), "No targets are set for these rules.")
+    yield blocks.heading("Top findings", 3)
+    yield blocks.bullets(_findings(study), "No cliff, reversal or free lunch turned up.")
+    yield blocks.heading("What to watch for at the table", 3)
+    yield blocks.bullets(_watch(study), "Nothing stands out at the defaults.")
+
+
+def edits_table(study: Study, most: int | None = None) -> Block:
+    edits = study.comparison.edits[["description", "before", "after"]].to_numpy()
+    note = f"The appendix has all {len(edits)} changes." if len(edits[:most]) < len(edits) else ""
+    return blocks.table(["Rule", "Before", "After"], edits[:most], [1, 1, 1], note=note)
+
+
+def _effects(study: Study) -> list[Bullet]:
+    effects: dict[tuple[str, str], Bullet] = {}
+    for row in study.comparison.differences.to_dict("records"):
+        say = Wording(study.book.scenario(row["scenario"]))
+        who = f"For {row['who']}" if row["who"] in study.book.characters else row["who"]
+        lead = {"gains": "Gain.", "loses": "Loss."}.get(row["verdict"], "Change.")
+        text = f"{who}, this {say.move(row['outcome'], row['before'], row['after'])}."
+        effects.setdefault((row["outcome"], lead), (lead, text))
+    return list(effects.values())[:_MOST_EFFECTS]
+
+
+def _targets(study: Study) -> Iterator[Bullet]:
+    for target in study.book.targets:
+        if target.scenario not in study.scenarios:
+            continue
+        grid, name = check_target(study.book, target, study.method), target.goal.outcome
+        say, outcome, means = Wording(grid.scenario), grid.scenario.outcomes[name], grid.mean(name)
+        whom = f", for {target.character}" if target.character else ""
+        text = target.title or f"Keep {say.outcome(name)} {_band(target.goal, outcome)}{whom}"
+        text += f". Now: {span(means.min(), means.max(), outcome)}"
+        misses = target.goal.miss(means)
+        if misses.any() and target.across:
+            worst = map(int, np.unravel_index(misses.argmax(), misses.shape))
+            text += f", furthest off with {say.situation(grid.values_at(worst))}"
+        yield "Missed." if misses.any() else "Met.", text + "."
+
+
+def _band(goal: Goal, outcome: Outcome) -> str:
+    if np.isinf(goal.low):
+        return f"at {bare(round(goal.high, 9), outcome)} or less"
+    low = bare(round(goal.low, 9), outcome)
+    if np.isinf(goal.high):
+        return f"at {low} or more"
+    return f"between {low} and {bare(round(goal.high, 9), outcome)}"
+
+
+def _findings(study: Study) -> Iterator[Bullet]:
+    # Every rule set has its say, and every kind of flaw, before any is heard twice.
+    found = study.findings
+    turn = found.groupby(["rule_set", "kind"]).cumcount() + found.groupby("rule_set").cumcount() / 2
+    for row in found.iloc[np.argsort(turn, kind="stable")][:_MOST_FINDINGS].to_dict("records"):
+        text, chance = row["finding"], row["chance"]
+        if 0.001 < chance < 0.95:
+            before, figure, after = text.rpartition(percent(chance))
+            text = f"{before}{figure} ({one_in(chance)}){after}" if figure else text
+        yield study.scenarios[row["scenario"]].question, text
+
+
+def _watch(study: Study) -> Iterator[Bullet]:
+    for rules in study.rule_sets:
+        yield from _headline_chance(study, rules)
+    for row in study.readings[:1].to_dict("records"):
+        text = f"Reading “{row['label']}” as “{row['to']}” {row['effect']}."
+        yield "Agree on a reading first.", text
+    if wrong := (study.audit["verdict"] == "contradicts").sum():
+        text = f"The rules contradict {wrong} of the {len(study.audit)} printed values."
+        yield "Do not copy the examples.", f"{text} The errata list them."
+
+
+def _headline_chance(study: Study, rules: RuleSet) -> Iterator[Bullet]:
+    """The first chance that the rule set's charts ask about, at the defaults."""
+    asked = [(q.scenario, name, q.vary) for q in study.questions(rules) for name in q.outcomes]
+    for scenario_name, name, varied in asked:
+        scenario = study.book.scenario(scenario_name)
+        if scenario.outcomes[name].yes_no:
+            say, chance = Wording(scenario), survey(scenario, {}, study.method, [name]).mean(name)
+            given = say.situation({setting: scenario.values[setting] for setting in varied})
+            text = f"with {given}, {say.outcome(name)} is {one_in(float(chance))}."
+            if 0 < chance < 1:
+                yield f"{rules.title}.", sentence(text)
+                return
