@@ -1,0 +1,1 @@
+"""The notebooks, shipped as data."""

@@ -1,0 +1,94 @@
+"""Every public name."""
+
+from oddsmith.analysis.compare import Comparison
+from oddsmith.analysis.tune import Tuning
+from oddsmith.calls import (
+    check,
+    compare,
+    explain,
+    explore,
+    findings,
+    odds,
+    rank,
+    report,
+    run,
+    scenarios,
+    show,
+    sweep,
+    trials,
+    tune,
+)
+from oddsmith.reports.curves import plot
+from oddsmith.reports.display import Result
+from oddsmith.reports.rankings import plot_rank, plot_rolls
+from oddsmith.sim.dice import Dice
+from oddsmith.sim.errors import OddsmithError, TooLargeError
+from oddsmith.sim.number import Number, ceil, clip, floor, look_up, maximum, minimum, where
+from oddsmith.sim.odds import Die
+from oddsmith.sim.scenario import Example, Outcome, Scenario, chance, cost, scenario
+from oddsmith.sim.settings import (
+    Amount,
+    Choice,
+    Rule,
+    Settings,
+    Switch,
+    Whole,
+    assumption,
+    knob,
+    pick,
+    reading,
+)
+from oddsmith.workspace import init, lab
+
+__all__ = [
+    "Amount",
+    "Choice",
+    "Comparison",
+    "Dice",
+    "Die",
+    "Example",
+    "Number",
+    "OddsmithError",
+    "Outcome",
+    "Result",
+    "Rule",
+    "Scenario",
+    "Settings",
+    "Switch",
+    "TooLargeError",
+    "Tuning",
+    "Whole",
+    "assumption",
+    "ceil",
+    "chance",
+    "check",
+    "clip",
+    "compare",
+    "cost",
+    "explain",
+    "explore",
+    "findings",
+    "floor",
+    "init",
+    "knob",
+    "lab",
+    "look_up",
+    "maximum",
+    "minimum",
+    "odds",
+    "pick",
+    "plot",
+    "plot_rank",
+    "plot_rolls",
+    "rank",
+    "reading",
+    "report",
+    "run",
+    "scenario",
+    "scenarios",
+    "show",
+    "sweep",
+    "trials",
+    "tune",
+    "where",
+]

@@ -1,0 +1,280 @@
+"""The Python calls. docs/python.md is their manual.
+
+Wherever they appear: `scenario` is a name or a declared Scenario, `settings` changes knobs and
+inputs, `rules` is a rules file, and `character` is one of that file's characters. The options
+are `exact`, `trials`, `precision`, `seed`, `workers`, `executor` and `progress`.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
+
+import pandas as pd
+
+from oddsmith.analysis import audit, catalogue, story
+from oddsmith.analysis import compare as comparing
+from oddsmith.analysis import findings as finding
+from oddsmith.analysis import rank as ranking
+from oddsmith.analysis.compare import Comparison
+from oddsmith.analysis.method import Method, Options
+from oddsmith.analysis.result import each_trial
+from oddsmith.analysis.sweeps import survey
+from oddsmith.analysis.tune import Search, Tuning
+from oddsmith.reports.display import Result
+from oddsmith.sim.errors import OddsmithError
+from oddsmith.sim.files.expressions import expression_scenario
+from oddsmith.sim.files.rules_file import load
+from oddsmith.sim.rulebook import Rulebook, Subject
+from oddsmith.sim.scenario import Scenario
+from oddsmith.sim.targets import Goal, Target
+
+if TYPE_CHECKING:
+    from oddsmith.reports.explorer import Explorer
+
+Rules: TypeAlias = str | PathLike[str] | None
+Subjects: TypeAlias = Subject | Sequence[Subject] | None
+Changes: TypeAlias = Mapping[str, Any] | None
+
+
+def _book(rules: Rules, *subjects: Subject) -> Rulebook:
+    return Rulebook().including(subjects) if rules is None else load(rules, subjects)
+
+
+def _study(rules: Rules, rule_sets: Subjects, settings: Changes) -> tuple[Rulebook, list[Subject]]:
+    subjects = _names(rule_sets)
+    return _book(rules, *subjects).overridden(settings, subjects), subjects
+
+
+def _chosen(scenario: Subject, settings: Changes, rules: Rules, character: str | None) -> Scenario:
+    book = _book(rules, scenario)
+    return book.played_by(character, book.scenario(scenario)).changed(settings)
+
+
+def _names(names: Subjects) -> list[Any]:
+    return [names] if isinstance(names, str | Scenario) else list(names or ())
+
+
+def scenarios(*, rules: Rules = None) -> pd.DataFrame:
+    """Every scenario, and the question that it answers."""
+    return catalogue.scenario_table(_book(rules))
+
+
+def show(
+    scenario: Subject,
+    settings: Changes = None,
+    *,
+    rules: Rules = None,
+    character: str | None = None,
+) -> pd.DataFrame:
+    """A scenario's settings and outcomes."""
+    return catalogue.declaration_table(_chosen(scenario, settings, rules, character))
+
+
+def run(
+    scenario: Subject,
+    settings: Changes = None,
+    *,
+    rules: Rules = None,
+    character: str | None = None,
+    **options: Unpack[Options],
+) -> Result:
+    """Sample a million trials, or as many as `trials`; or count every case, with `exact=True`."""
+    method = Method.read(**options)
+    return Result.of(
+        _chosen(scenario, settings, rules, character), replace(method, exact=bool(method.exact))
+    )
+
+
+def trials(
+    scenario: Subject,
+    settings: Changes = None,
+    *,
+    rules: Rules = None,
+    character: str | None = None,
+    trials: int = 10_000,
+    seed: int | None = None,
+) -> pd.DataFrame:
+    """The trials themselves, a row each."""
+    method = Method.read(trials=trials, seed=seed)
+    return each_trial(_chosen(scenario, settings, rules, character), method.trials, method.seed)
+
+
+def sweep(
+    scenario: Subject,
+    vary: Mapping[str, Any],
+    settings: Changes = None,
+    *,
+    outcomes: str | Sequence[str] | None = None,
+    rules: Rules = None,
+    character: str | None = None,
+    **options: Unpack[Options],
+) -> pd.DataFrame:
+    """A tidy row for each outcome at each combination of the varied settings."""
+    chosen = _chosen(scenario, settings, rules, character)
+    names = [chosen.outcome_named(name) for name in _names(outcomes)]
+    if not (axes := chosen.varied(vary or chosen.ranges)):
+        raise OddsmithError("name a setting to vary, as in force=1..12")
+    for name in axes.keys() & map(chosen.setting_named, settings or {}):
+        raise OddsmithError(f"{name} is both set and varied")
+    return survey(chosen, axes, Method.read(**options), names).frame()
+
+
+def odds(
+    *expressions: str, settings: Changes = None, rules: Rules = None, **options: Unpack[Options]
+) -> Result:
+    """The odds of expressions such as "2d6 + 1 >= 8". `settings` gives values to their names."""
+    question = expression_scenario(expressions, settings or {}, _book(rules))
+    return Result.of(question.changed(settings), Method.read(**options))
+
+
+def explain(
+    scenario: Subject,
+    settings: Changes = None,
+    *,
+    rolls: Mapping[str, int] | None = None,
+    printed: bool = False,
+    seed: int | str | None = None,
+    rules: Rules = None,
+    character: str | None = None,
+) -> pd.DataFrame:
+    """One trial, step by step. `rolls` fixes rolls by name; `printed` uses the worked example's."""
+    chosen = _chosen(scenario, settings, rules, character)
+    given = {**(story.printed_rolls(chosen) if printed else {}), **(rolls or {})}
+    return story.story(chosen, given, Method.read(seed=seed).seed)
+
+
+def check(
+    rule_sets: Subjects = None, settings: Changes = None, *, rules: Rules = None
+) -> pd.DataFrame:
+    """Every published value, recomputed, with a verdict."""
+    book, subjects = _study(rules, rule_sets, settings)
+    chosen = book.rule_sets(subjects)
+    for each in (each for rules_ in chosen for each in rules_.scenarios):
+        for name in set(book.overrides) & set(each.with_role("input", "pick")):
+            raise OddsmithError(f"{name} is an input, and each example sets its own. Change a knob")
+    return audit.audit(chosen)
+
+
+def compare(
+    first: Rules = None,
+    second: Rules = None,
+    *,
+    settings: Changes = None,
+    only: Subjects = None,
+    **options: Unpack[Options],
+) -> Comparison:
+    """One variant against the shipped rules, or the second against the first.
+
+    Either can be "book" or "shipped". Knobs in `settings` change the variant; inputs change both.
+    """
+    subjects = _names(only)
+
+    def version(rules: Rules, like: Rulebook) -> Rulebook:
+        if rules in ("book", "shipped"):
+            return like.by_the_book() if rules == "book" else like.unchanged()
+        return _book(rules, *subjects)
+
+    first, second = ("shipped", first) if second is None else (first, second)
+    after = version(second, _book(None, *subjects)).overridden(settings, subjects)
+    before = version(first, after).with_inputs_of(after)
+    return comparing.compare(before, after, subjects, Method.read(**options))
+
+
+def rank(
+    scenario: Subject,
+    settings: Changes = None,
+    *,
+    outcomes: str | Sequence[str] | None = None,
+    rules: Rules = None,
+    character: str | None = None,
+    **options: Unpack[Options],
+) -> pd.DataFrame:
+    """What one real step of each setting, or another reading, does to each outcome."""
+    chosen = _chosen(scenario, settings, rules, character)
+    names = [chosen.outcome_named(name) for name in _names(outcomes)]
+    return ranking.rank(chosen, names, Method.read(**options))
+
+
+def tune(
+    scenario: Subject,
+    vary: Changes = None,
+    targets: str | Sequence[str] | None = None,
+    settings: Changes = None,
+    *,
+    across: Changes = None,
+    maximize: str | None = None,
+    minimize: str | None = None,
+    rules: Rules = None,
+    character: str | None = None,
+    **options: Unpack[Options],
+) -> Tuning:
+    """The smallest edits that meet the targets, or the best choice that does.
+
+    Without `targets` or `vary`, the rules file's targets for the scenario supply them.
+    """
+    if maximize and minimize:
+        raise OddsmithError("maximize one outcome or minimize one, not both")
+    book = _book(rules, scenario)
+    chosen = book.played_by(character, book.scenario(scenario)).changed(settings)
+    span = chosen.varied(across or {})
+    wanted = [Target(chosen.name, Goal.read(text, chosen), across=span) for text in _names(targets)]
+    filed = [target for target in book.targets if target.scenario == chosen.name]
+    vary = vary or {name: values for target in filed for name, values in target.vary.items()}
+    objective = (name := maximize or minimize) and chosen.outcome_named(name)
+    sign = 1 if maximize else -1
+    return Search(
+        book,
+        chosen,
+        chosen.varied(vary),
+        wanted or filed,
+        span,
+        objective,
+        sign,
+        Method.read(**options),
+    ).run()
+
+
+def findings(
+    rule_sets: Subjects = None,
+    settings: Changes = None,
+    *,
+    rules: Rules = None,
+    **options: Unpack[Options],
+) -> pd.DataFrame:
+    """Cliffs, flat spots, reversals, dominated options and free lunches, largest first."""
+    book, subjects = _study(rules, rule_sets, settings)
+    return finding.findings(book, book.rule_sets(subjects), Method.read(**options))
+
+
+def report(
+    rule_sets: Subjects = None,
+    output: str | PathLike[str] = "report.pdf",
+    settings: Changes = None,
+    *,
+    rules: Rules = None,
+    paper: str = "a4",
+    **options: Unpack[Options],
+) -> Path:
+    """Write the PDF for the playtest group."""
+    from oddsmith.reports.pdf import write_report
+
+    book, subjects = _study(rules, rule_sets, settings)
+    return write_report(book, subjects, Path(output), paper, Method.read(**options))
+
+
+def explore(
+    scenario: Subject,
+    settings: Changes = None,
+    *,
+    outcome: str | None = None,
+    across: str | None = None,
+    rules: Rules = None,
+) -> "Explorer":
+    """Notebook controls for every setting, which draw the variant over the baseline."""
+    from oddsmith.reports.explorer import Explorer
+
+    book = _book(rules, scenario)
+    chosen = book.scenario(scenario)
+    return Explorer(book.overridden(settings, [chosen.name]), chosen.name, outcome, across)

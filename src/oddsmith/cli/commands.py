@@ -1,0 +1,371 @@
+"""The commands. Each reads its options, makes one API call, and hands the result to a screen."""
+
+from typing import Annotated
+
+from typer import Argument, Exit, Option, Typer
+
+import oddsmith
+from oddsmith.cli.options import (
+    Character,
+    Exact,
+    Format,
+    Name,
+    Outcomes,
+    Plot,
+    Precision,
+    Rules,
+    RuleSets,
+    Scheduler,
+    Seed,
+    Sets,
+    Shape,
+    Top,
+    Trials,
+    Vary,
+    Workers,
+    pairs,
+    working,
+)
+from oddsmith.sim.errors import OddsmithError
+
+app = Typer(
+    help="Find out what a house rule does before anyone plays it.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+@app.command("list")
+def list_scenarios(rules: Rules = None, shape: Shape = Format.table) -> None:
+    """List the scenarios."""
+    from oddsmith.cli import screens
+
+    screens.scenarios(oddsmith.scenarios(rules=rules), shape)
+
+
+@app.command()
+def show(
+    scenario: Name,
+    sets: Sets = None,
+    rules: Rules = None,
+    character: Character = None,
+    everything: Annotated[bool, Option("--all", help="List every catalogue entry.")] = False,
+    shape: Shape = Format.table,
+) -> None:
+    """Show a scenario's settings and outcomes."""
+    from oddsmith.cli import screens
+
+    frame = oddsmith.show(scenario, pairs("--set", sets), rules=rules, character=character)
+    screens.declaration(frame, shape, everything)
+
+
+@app.command()
+def run(
+    scenario: Name,
+    sets: Sets = None,
+    rules: Rules = None,
+    character: Character = None,
+    trials: Trials = None,
+    precision: Precision = None,
+    exact: Exact = False,
+    seed: Seed = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    plot: Plot = None,
+    shape: Shape = Format.table,
+) -> None:
+    """Simulate a scenario: a million trials, beside the exact odds."""
+    from oddsmith.cli import screens
+
+    with screens.chart_file(plot) as chart, working(locals()) as options:
+        result = oddsmith.run(
+            scenario, pairs("--set", sets), rules=rules, character=character, **options
+        )
+        chart(result)
+    screens.result(result, shape)
+
+
+@app.command()
+def sweep(
+    scenario: Name,
+    vary: Vary = None,
+    outcomes: Outcomes = None,
+    sets: Sets = None,
+    rules: Rules = None,
+    character: Character = None,
+    trials: Trials = None,
+    precision: Precision = None,
+    exact: Exact = False,
+    seed: Seed = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    plot: Plot = None,
+    shape: Shape = Format.table,
+) -> None:
+    """Run a scenario over ranges of settings."""
+    from oddsmith.cli import screens
+
+    varied, settings = pairs("--vary", vary, bare=True), pairs("--set", sets)
+    with screens.chart_file(plot) as chart, working(locals()) as options:
+        frame = oddsmith.sweep(
+            scenario,
+            varied,
+            settings,
+            outcomes=outcomes,
+            rules=rules,
+            character=character,
+            **options,
+        )
+        chart(frame)
+    screens.sweep(frame, shape)
+
+
+@app.command(context_settings={"ignore_unknown_options": True})  # an expression may start with -
+def odds(
+    expressions: Annotated[
+        list[str], Argument(metavar="EXPRESSION...", help='Such as "2d6 + 1 >= 8".')
+    ],
+    sets: Sets = None,
+    rules: Rules = None,
+    trials: Trials = None,
+    precision: Precision = None,
+    exact: Exact = False,
+    seed: Seed = None,
+    workers: Workers = None,
+    plot: Plot = None,
+    shape: Shape = Format.table,
+) -> None:
+    """Answer a one-line dice question."""
+    from oddsmith.cli import odds_screen, screens
+
+    for flag in (each for each in expressions if each.startswith("--")):
+        raise OddsmithError(f"odds has no option {flag}")
+    with screens.chart_file(plot) as chart, working(locals()) as options:
+        result = oddsmith.odds(*expressions, settings=pairs("--set", sets), rules=rules, **options)
+        chart(result)
+    odds_screen.odds(result, shape)
+
+
+@app.command()
+def explain(
+    scenario: Name,
+    sets: Sets = None,
+    rules: Rules = None,
+    character: Character = None,
+    rolls: Annotated[
+        list[str] | None, Option("--roll", metavar="NAME=RESULT", help="Fix a roll. Repeatable.")
+    ] = None,
+    printed: Annotated[bool, Option("--printed", help="Replay the worked example.")] = False,
+    seed: Seed = None,
+    shape: Shape = Format.table,
+) -> None:
+    """Tell one trial, step by step."""
+    from oddsmith.cli import screens
+
+    settings, given = pairs("--set", sets), pairs("--roll", rolls)
+    frame = oddsmith.explain(
+        scenario,
+        settings,
+        rolls=given,
+        printed=printed,
+        seed=seed,
+        rules=rules,
+        character=character,
+    )
+    screens.story(frame, shape)
+
+
+@app.command()
+def check(
+    rule_sets: RuleSets = None, sets: Sets = None, rules: Rules = None, shape: Shape = Format.table
+) -> None:
+    """Recompute every value that the rules print."""
+    from oddsmith.cli import verdicts
+
+    verdicts.audit(oddsmith.check(rule_sets, pairs("--set", sets), rules=rules), shape)
+
+
+@app.command()
+def compare(
+    files: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="[BEFORE] AFTER",
+            help="Rules files, or the words book or shipped. BEFORE is shipped by default.",
+        ),
+    ] = None,
+    only: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Only this rule set or scenario. Repeatable.")
+    ] = None,
+    sets: Sets = None,
+    rules: Rules = None,
+    trials: Trials = None,
+    precision: Precision = None,
+    exact: Exact = False,
+    seed: Seed = None,
+    workers: Workers = None,
+    top: Top = 20,
+    shape: Shape = Format.table,
+) -> None:
+    """Show what a variant changes, and for whom."""
+    from oddsmith.cli import verdicts
+
+    versions = [*(files or ()), *([rules] if rules else ())]
+    if len(versions) > 2 or not (versions or sets):
+        raise OddsmithError("compare takes one rules file or two, or changes given with --set")
+    with working(locals()) as options:
+        comparison = oddsmith.compare(
+            *versions, settings=pairs("--set", sets), only=only, **options
+        )
+    verdicts.comparison(comparison, shape, top)
+
+
+@app.command()
+def rank(
+    scenario: Name,
+    outcomes: Outcomes = None,
+    sets: Sets = None,
+    rules: Rules = None,
+    character: Character = None,
+    trials: Trials = None,
+    exact: Exact = False,
+    seed: Seed = None,
+    workers: Workers = None,
+    top: Top = 8,
+    shape: Shape = Format.table,
+) -> None:
+    """Rank settings and readings by how far they move each outcome."""
+    from oddsmith.cli import verdicts
+
+    with working(locals()) as options:
+        frame = oddsmith.rank(
+            scenario,
+            pairs("--set", sets),
+            outcomes=outcomes,
+            rules=rules,
+            character=character,
+            **options,
+        )
+    verdicts.ranking(frame, shape, top)
+
+
+@app.command()
+def tune(
+    scenario: Name,
+    vary: Vary = None,
+    targets: Annotated[
+        list[str] | None,
+        Option(
+            "--target", metavar="GOAL", help='Such as "dies<=5%" or "dies=10..15%". Repeatable.'
+        ),
+    ] = None,
+    across: Annotated[
+        list[str] | None, Option(metavar="NAME=VALUES", help="Meet the targets at each of these.")
+    ] = None,
+    maximize: Annotated[
+        str | None, Option(metavar="OUTCOME", help="Find the choice with the most of this.")
+    ] = None,
+    minimize: Annotated[
+        str | None, Option(metavar="OUTCOME", help="Find the choice with the least of this.")
+    ] = None,
+    sets: Sets = None,
+    rules: Rules = None,
+    character: Character = None,
+    trials: Trials = None,
+    exact: Exact = False,
+    seed: Seed = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    top: Top = 10,
+    shape: Shape = Format.table,
+) -> None:
+    """Find the numbers that hit a target."""
+    from oddsmith.cli import verdicts
+
+    with working(locals()) as options:
+        tuning = oddsmith.tune(
+            scenario,
+            pairs("--vary", vary, bare=True),
+            targets,
+            pairs("--set", sets),
+            across=pairs("--across", across, bare=True),
+            maximize=maximize,
+            minimize=minimize,
+            rules=rules,
+            character=character,
+            **options,
+        )
+    verdicts.tuning(tuning, shape, top)
+
+
+@app.command()
+def findings(
+    rule_sets: RuleSets = None,
+    sets: Sets = None,
+    rules: Rules = None,
+    trials: Trials = None,
+    seed: Seed = None,
+    workers: Workers = None,
+    top: Top = 15,
+    shape: Shape = Format.table,
+) -> None:
+    """Look for cliffs, reversals, dominated options and free lunches."""
+    from oddsmith.cli import verdicts
+
+    with working(locals()) as options:
+        frame = oddsmith.findings(rule_sets, pairs("--set", sets), rules=rules, **options)
+    verdicts.findings(frame, shape, top)
+
+
+@app.command()
+def report(
+    rule_sets: RuleSets = None,
+    output: Annotated[
+        str, Option("--output", "-o", metavar="FILE.pdf", help="Where to write it.")
+    ] = "report.pdf",
+    sets: Sets = None,
+    rules: Rules = None,
+    paper: Annotated[str, Option(metavar="a4|letter", help="The page size.")] = "a4",
+    trials: Trials = None,
+    seed: Seed = None,
+    workers: Workers = None,
+) -> None:
+    """Write the PDF for the playtest group."""
+    from oddsmith.cli.terminal import tell, warnings_told
+
+    with warnings_told(), working(locals()) as options:
+        path = oddsmith.report(
+            rule_sets, output, pairs("--set", sets), rules=rules, paper=paper, **options
+        )
+    tell(f"Wrote {path}")
+
+
+@app.command()
+def init(
+    folder: Annotated[str, Argument(metavar="FOLDER", help="Made if it is not there.")],
+) -> None:
+    """Write a starter rules file, examples and notebooks. Never overwrites."""
+    from oddsmith.cli.terminal import tell
+
+    for file, status in oddsmith.init(folder).to_numpy():
+        tell(f"Wrote {file}" if status == "written" else f"Kept {file}, which was already there")
+
+
+@app.command()
+def lab(
+    folder: Annotated[
+        str | None,
+        Argument(
+            metavar="[FOLDER]", help="This folder if it has notebooks, or else oddsmith-study."
+        ),
+    ] = None,
+    jupyter: Annotated[
+        list[str] | None,
+        Argument(metavar="[-- OPTION...]", help="Options for JupyterLab, after FOLDER."),
+    ] = None,
+) -> None:
+    """Open the notebooks in JupyterLab."""
+    raise Exit(oddsmith.lab(folder, jupyter or ()))

@@ -1,0 +1,146 @@
+"""The screens for running a scenario: list, show, run, sweep and explain."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from oddsmith.analysis.result import Result
+from oddsmith.analysis.words import estimate, figure, interval, percent, precise, sentence
+from oddsmith.cli.options import Format
+from oddsmith.cli.terminal import as_data, bars, records, say, table, tell
+from oddsmith.sim.scenario import Outcome
+from oddsmith.sim.typed import show
+
+_BARS = 18
+_ROLES = {
+    "input": "Inputs",
+    "pick": "Inputs that the player picks",
+    "knob": "Knobs",
+    "reading": "Knobs that settle an unclear sentence",
+    "assumption": "Knobs that stand in for an unconfirmed rule",
+    "step": "Steps",
+    "entry": "Catalogue entries",
+}
+
+
+@contextmanager
+def chart_file(path: str | None) -> Iterator[Callable[[Any], None]]:
+    """Something to draw a result with. A path that will not do is refused before the work."""
+    if path is None:
+        yield lambda _: None
+        return
+    from oddsmith.reports.figures import chart_writer
+
+    with chart_writer(Path(path)) as write:
+        yield write
+    tell(f"Wrote {path}")
+
+
+def scenarios(frame: pd.DataFrame, shape: Format) -> None:
+    if not as_data(shape, frame):
+        table(["Scenario", "Question"], frame[["scenario", "question"]].to_numpy(), "n")
+
+
+def declaration(frame: pd.DataFrame, shape: Format, everything: bool) -> None:
+    if as_data(shape, frame):
+        return
+    for role, heading in _ROLES.items():
+        if (part := frame[frame["role"] == role]).empty:
+            continue
+        if role == "entry" and not everything:
+            part = part[~part["name"].str.partition(".")[0].duplicated()]
+            heading += ", one of each kind (--all lists them all)"
+        say(heading, "bold")
+        table(["Name", "What it is", "Default", "Range"], map(_setting_row, records(part)), "n")
+        say()
+    more = {True: "good", False: "bad", None: ""}
+    outcomes = records(frame[frame["kind"] == "outcome"])
+    rows = [(row["name"], row["description"], row["unit"], more[row["good"]]) for row in outcomes]
+    say("Outcomes", "bold")
+    table(["Name", "What it is", "Unit", "More is"], rows, "n")
+
+
+def _setting_row(row: dict[str, Any]) -> tuple[object, ...]:
+    default = str(row["default"]).lower() if isinstance(row["default"], bool) else row["default"]
+    return row["name"], row["description"], default, "" if row["role"] == "step" else row["range"]
+
+
+def result(found: Result, shape: Format) -> None:
+    basis: dict[str, Any] = {"method": found.method, "trials": found.trials, "seed": found.seed}
+    if as_data(shape, found.summary().reset_index().assign(**basis), found.to_dict):
+        return
+    scenario, exact = found.scenario, found.exact_if_cheap() if found.trials else None
+    changed = ", ".join(f"{name}={found.settings[name]}" for name in scenario.changes)
+    say(f"{scenario.name}: {scenario.question}", "bold")
+    say("; ".join(filter(None, [sentence(found.basis), changed])))
+    say()
+    rows = []
+    for name, outcome in scenario.outcomes.items():
+        mean, low, high, *_ = found.statistics(name)
+        row = {"Outcome": name, "Average": precise(mean, outcome)}
+        if found.trials:
+            row["Average"] = estimate(mean, low, high, outcome)
+            row["95% interval"] = interval(low, high, outcome)
+        if exact:
+            row["Exact"] = precise(exact.mean(name), outcome)
+        row["Spread"] = "" if outcome.yes_no else _histogram(found.distribution(name))
+        rows.append(row)
+    table(list(rows[0]), [row.values() for row in rows], "n" + "r" * (len(rows[0]) - 2) + "n")
+
+
+def _histogram(chances: "pd.Series[float]") -> str:
+    if len(chances) == 1:
+        return ""
+    running = chances.cumsum()
+    body = chances[(running > 1e-3) & (running - chances < 1 - 1e-3)]
+    body = body if len(body) > 1 else chances
+    values = body.index.to_numpy()
+    low, high = values[0], values[-1]
+    width = -(-(high - low + 1) // _BARS) if values.dtype.kind == "i" else (high - low) / _BARS
+    heights = np.bincount(((values - low) // width).astype(int), body.to_numpy())
+    return f"{figure(low)} {bars(heights.tolist())} {figure(high)}"
+
+
+def sweep(frame: pd.DataFrame, shape: Format) -> None:
+    if as_data(shape, frame):
+        return
+    outcomes = {name: Outcome(**fields) for name, fields in frame.attrs["outcomes"].items()}
+    cells = frame.iloc[:: len(outcomes)]
+    headings = [*frame.attrs["settings"], *outcomes]
+    columns = [
+        [show(value) if isinstance(value, float) else value for value in cells[name].tolist()]
+        for name in frame.attrs["settings"]
+    ]
+    numbers = frame[["mean", "low", "high"]].to_numpy()
+    for at, outcome in enumerate(outcomes.values()):
+        rows = numbers[at :: len(outcomes)].tolist()
+        columns.append([estimate(mean, low, high, outcome) for mean, low, high in rows])
+    methods = cells["method"].unique()
+    if len(methods) > 1:
+        headings.append("method")
+        columns.append(cells["method"].tolist())
+    sampled = f"from {cells['trials'].max():,} sampled trials a row"
+    say("Averages, " + " or ".join("exact" if how == "exact" else sampled for how in methods))
+    table(headings, zip(*columns, strict=True), "r" * len(headings))
+
+
+def story(frame: pd.DataFrame, shape: Format) -> None:
+    if as_data(shape, frame):
+        return
+    rows = [
+        (
+            row["step"],
+            row["rolled"],
+            row["told"],
+            percent(row["or_better"]) if row["rolled"] else "",
+        )
+        for row in records(frame[frame["outcome"] == ""])
+    ]
+    if rows:
+        table(["Step", "Rolled", "Result", "That or more"], rows, "llrr")
+        say()
+    table(["Outcome", "Result"], frame[frame["outcome"] != ""][["step", "told"]].to_numpy(), "lr")

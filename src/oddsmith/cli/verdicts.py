@@ -1,0 +1,156 @@
+"""The screens for judging a rule: check, compare, rank, tune and findings."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from oddsmith.analysis.compare import Comparison
+from oddsmith.analysis.tune import Tuning
+from oddsmith.analysis.words import bare, change, counted, figure, listed, percent, sentence, span
+from oddsmith.cli.options import Format
+from oddsmith.cli.terminal import as_data, records, say, table
+from oddsmith.sim.scenario import Outcome
+
+Row = Mapping[str, Any]
+
+
+def _first(frame: pd.DataFrame, top: int) -> list[dict[Any, Any]]:
+    return records(frame[: top or None])
+
+
+def _rest(frame: pd.DataFrame, top: int) -> None:
+    if top and len(frame) > top:
+        say(f"... and {len(frame) - top:,} more. --top 0 shows them all.")
+
+
+def _basis(frame: pd.DataFrame) -> str:
+    return listed(frame["method"].unique(), "or")
+
+
+def audit(frame: pd.DataFrame, shape: Format) -> None:
+    if as_data(shape, frame):
+        return
+    for rule_set, part in frame.groupby("rule_set", sort=False):
+        say(str(rule_set), "bold")
+        rows = [(*_values(row), _verdict(row)) for row in records(part)]
+        table(["What", "Published", "Computed", "Verdict"], rows, "lrrn")
+        say()
+    counts = [f"{verdict} {count}" for verdict, count in frame["verdict"].value_counts().items()]
+    say(f"{counted(len(frame), 'value')} checked exactly. {sentence(', '.join(counts))}".strip())
+
+
+def _values(row: Row) -> tuple[str, str, str]:
+    computed = "n/a" if row["computed"] is None else figure(row["computed"])
+    return row["what"], figure(row["published"]), computed
+
+
+def _verdict(row: Row) -> str:
+    if row["verdict"] == "roll" and (chance := row.get("chance")) is not None:
+        return f"roll: {f'{chance:.1%}' if 0.001 < chance < 0.999 else percent(chance)} or better"
+    return "CONTRADICTS" if row["verdict"] == "contradicts" else row["verdict"]
+
+
+def comparison(found: Comparison, shape: Format, top: int) -> None:
+    edits, differences, examples = found.edits, found.differences, found.examples
+    if as_data(shape, differences, lambda: {n: records(part) for n, part in vars(found).items()}):
+        return
+    say("Edits" if len(edits) else "Nothing is edited.", "bold")
+    if len(edits):
+        rows = edits.drop(columns="description").to_numpy()
+        table(["Rule set", "Setting", "Before", "After"], rows, "nn")
+    say()
+    if len(differences):
+        # Scenarios that share a price or a roll would each tell of the same change.
+        differences = differences.drop_duplicates(["outcome", "who", "before", "after"])
+        say(f"Who gains and loses, largest first ({_basis(differences)})", "bold")
+        moves = map(_difference, _first(differences, top))
+        table(["Outcome", "Who", "Before", "After", "Change", ""], moves, "llrrrn")
+        _rest(differences, top)
+    else:
+        say("No outcome changes, at the defaults or over the usual range of any input.")
+    say()
+    if len(examples):
+        say("Published examples", "bold")
+        changed = [(*_values(r), r["verdict_before"], _verdict(r)) for r in records(examples)]
+        table(["What", "Published", "Now", "Before", "After"], changed, "lrrnn")
+    else:
+        say("No published example changes its verdict.")
+
+
+def _difference(row: Row) -> tuple[str, ...]:
+    outcome, error = Outcome("", row["unit"]), (row["high"] - row["low"]) / 2
+    moved = change(row["change"], outcome, error)
+    moved += f" +/- {change(error, outcome, error).lstrip('+')}" if error else ""
+    numbers = (bare(row["before"], outcome), bare(row["after"], outcome), moved)
+    return f"{row['scenario']}: {row['outcome']}", row["who"], *numbers, row["verdict"]
+
+
+def ranking(frame: pd.DataFrame, shape: Format, top: int) -> None:
+    if as_data(shape, frame):
+        return
+    for name, part in frame.groupby("outcome", sort=False):
+        outcome, moves = Outcome(**frame.attrs["outcomes"][name]), part[part["change"] != 0]
+        now = bare(part["before"].iloc[0], outcome)
+        say(f"{outcome.label}: {now} now ({_basis(part)})", "bold")
+        if rows := [_move(row, outcome) for row in _first(moves, top)]:
+            table(["Setting", "Kind", "From", "To", "Gives", "Change"], rows, "nnllrr")
+        else:
+            say("No single step moves it.")
+        _rest(moves, top)
+        say()
+    if frame.empty:
+        say("This scenario has no setting to move.")
+
+
+def _move(row: Row, outcome: Outcome) -> tuple[object, ...]:
+    gives = bare(row["after"], outcome), change(row["change"], outcome)
+    return row["setting"], row["role"], row["now"], row["to"], *gives
+
+
+def tuning(found: Tuning, shape: Format, top: int) -> None:
+    solutions = found.solutions
+    flat = solutions.set_axis([".".join(column) for column in solutions.columns], axis=1)
+    if as_data(shape, flat, found.to_dict):
+        return
+    tried = counted(found.candidates, "candidate")
+    basis = f"({'all' if found.exhaustive else 'a search of'} {tried}, {found.method})"
+    if len(solutions):
+        say(f"{counted(len(solutions), 'solution')}, best first {basis}", "bold")
+    else:
+        then = "The nearest miss:" if len(found.nearest) else "The rules allow none of them."
+        say(f"No solution {basis}. {then}", "bold")
+    if rows := [_solution(found, row) for row in _first(solutions, top) or records(found.nearest)]:
+        varied = list(solutions["settings"].columns)
+        aims = [*found.targets, *filter(None, [found.objective])]
+        table([*varied, *aims, "Side effects"], rows, "n" * len(varied) + "r" * len(aims))
+    _rest(solutions, top)
+
+
+def _solution(found: Tuning, row: Mapping[tuple[str, str], Any]) -> list[object]:
+    outcomes = found.scenario.outcomes
+    cells: list[object] = [value for (group, _), value in row.items() if group == "settings"]
+    for title, name in found.targets.items():
+        cells.append(span(row["lowest", title], row["highest", title], outcomes[name]))
+    told = {name: bare(row["outcomes", name], outcome) for name, outcome in outcomes.items()}
+    cells += [told[found.objective]] if found.objective else []
+    effects = [
+        f"{name} {before} -> {told[name]}"
+        for name, outcome in outcomes.items()
+        if name not in (found.objective, *found.targets.values())
+        and (before := bare(found.current[name], outcome)) != told[name]
+    ]
+    return [*cells, ", ".join(effects) or "none"]
+
+
+def findings(frame: pd.DataFrame, shape: Format, top: int) -> None:
+    if as_data(shape, frame):
+        return
+    for number, row in enumerate(_first(frame, top), 1):
+        say(f"{number}. {sentence(row['kind'])} in {row['scenario']} ({row['method']})", "bold")
+        say(row["finding"])
+        say(f"  {row['command']}", "dim", wrap=False)
+        say()
+    _rest(frame, top)
+    if frame.empty:
+        say("Nothing found over the usual range of any input.")
