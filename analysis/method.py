@@ -10,7 +10,8 @@ from oddsmith.sim import limits
 from oddsmith.sim.errors import OddsmithError, TooLargeError, at, unknown
 from oddsmith.sim.plan import Plan
 from oddsmith.sim.runner import Progress, Runner
-from oddsmith.sim.sampler import BATCH, Tally, combined
+from oddsmith.sim.sampler import BATCH
+from oddsmith.sim.tally import Tally, combined
 from oddsmith.sim.typed import read_number, read_whole
 
 TRIALS = 1_000_000

@@ -14,10 +14,11 @@ from oddsmith.sim import limits
 from oddsmith.sim.dice import Dice
 from oddsmith.sim.enumerator import TooManyStatesError, enumerate_outcomes
 from oddsmith.sim.errors import TooLargeError
-from oddsmith.sim.plan import Plan, values_of
-from oddsmith.sim.sampler import Tally, batches
+from oddsmith.sim.plan import Plan
+from oddsmith.sim.sampler import Sampler
 from oddsmith.sim.scenario import Scenario
 from oddsmith.sim.steps import Array
+from oddsmith.sim.tally import Tally
 
 
 @dataclass(frozen=True, repr=False)
@@ -122,12 +123,8 @@ def each_trial(scenario: Scenario, trials: int, seed: int) -> pd.DataFrame:
     """The very trials that a run with this count and seed adds up."""
     if trials > limits.TRIAL_ROWS:
         raise TooLargeError(f"a table of trials has at most {limits.TRIAL_ROWS:,} rows")
-    plan = Plan(scenario.play(Dice()))
-    columns: dict[str, list[Array]] = {name: [] for name in plan.outcomes}
-    for known, size in batches(plan, seed, range(trials)):
-        for name, outcome in plan.outcomes.items():
-            columns[name].append(values_of(outcome, known, size))
-    frame = pd.DataFrame({name: _tidy(np.concatenate(parts)) for name, parts in columns.items()})
+    columns = Sampler(Plan(scenario.play(Dice()))).each_trial(seed, range(trials))
+    frame = pd.DataFrame({name: _tidy(values) for name, values in columns.items()})
     return frame.rename_axis("trial")
 
 

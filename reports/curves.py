@@ -15,6 +15,7 @@ from oddsmith.reports.style import (
     COLOURS,
     DASHES,
     GREY,
+    HOLLOW,
     INK,
     MARKERS,
     fitted,
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MOST_LINES = 24
+_HATCHES = ("", "///", "...", "xx")
 _INTERVAL: dict[str, Any] = {
     "linestyle": "",
     "ecolor": INK,
@@ -56,6 +58,7 @@ def plot(
     samples: pd.DataFrame | None = None,
     against: Mapping[str, pd.DataFrame] | None = None,
     marks: Mapping[str, Result] | None = None,
+    published: Mapping[str, Result] | None = None,
     x: str | None = None,
     spread: bool = False,
     label: str = "These rules",
@@ -63,8 +66,8 @@ def plot(
     """A sweep's curves: the first varied setting runs across, and the others make the lines.
 
     `samples` adds a sampled sweep as points with intervals, `against` adds other sweeps as
-    dashed lines, and `marks` adds single runs by name. `x` puts another outcome across, and
-    `spread` draws the median and the unlucky tenth in place of the mean.
+    dashed lines, and `marks` adds single runs by name, as `published` does with a star. `x` puts
+    another outcome across, and `spread` draws the median and the unlucky tenth in place of the mean.
     """
     bars = x is None and next(iter(frame.attrs.get("settings", [""]))) in frame.attrs.get(
         "wording", ()
@@ -79,7 +82,9 @@ def plot(
         chart.curves(against or {}, alone, spread, marked=samples is None)
         if not spread:
             chart.points(frame if samples is None else samples)
-        chart.mark(marks or {}, "median" if spread else "mean")
+        middle = "median" if spread else "mean"
+        chart.mark(published or {}, middle, "*", 15)
+        chart.mark(marks or {}, middle, "PXhH8", 7)
         chart.label_axes()
     legend(chart.ax, chart.handles)
     return chart.ax
@@ -141,7 +146,7 @@ class _Chart:
                 lines[line], column, label=label[:1].upper() + label[1:], **look, **plain
             )
             self.handles += [handle] * bool(label)
-            look |= {"linewidth": 1, "zorder": 1.9, "markerfacecolor": "white"}
+            look |= {"linewidth": 1, "zorder": 1.9, "markerfacecolor": "white", **plain}
             look |= {"color": GREY, "marker": ""} if len(drawn) == 1 else {}
             for dash, other in zip(cycle(DASHES), others):
                 if line in other:
@@ -164,11 +169,10 @@ class _Chart:
         label = "Sampled, with 95% interval"
         self.handles += self.ax.plot([], [], "o", color=GREY, label=label)
 
-    def mark(self, marks: Mapping[str, Result], column: str) -> None:
-        for marker, (label, result) in zip(cycle("*PXhH8"), marks.items()):
+    def mark(self, marks: Mapping[str, Result], column: str, markers: str, size: int) -> None:
+        for marker, (label, result) in zip(cycle(markers), marks.items()):
             x = result.mean(self.x) if self.x else float(result.scenario.values[self.across])
             y = getattr(result.statistics(self.name), column)
-            size = 12 if marker == "*" else 8
             self.handles += self.ax.plot(x, y, marker=marker, markersize=size, label=label, **_MARK)
 
     def label_axes(self) -> None:
@@ -190,40 +194,30 @@ class _Chart:
 
         for number, (line, rows) in enumerate(lines.items()):
             at = np.arange(len(options)) + (number - (len(lines) - 1) / 2) * height
-            means, low, ends = (column(rows, name) for name in ("mean", "low", "high"))
-            look = {"color": _look(number)["color"], "hatch": ("", "///", "...", "xx")[number % 4]}
-            interval = [means - low, ends - means] if (low < ends).any() else None
-            drawn = ax.barh(
-                at, means, height, xerr=interval, edgecolor="white", label=line or alone, **look
-            )
+            means, low, high = (column(rows, name) for name in ("mean", "low", "high"))
+            look = {"color": _look(number)["color"], "hatch": _HATCHES[number % len(_HATCHES)]}
+            look["xerr"] = [means - low, high - means] if (low < high).any() else None
+            drawn = ax.barh(at, means, height, edgecolor="white", label=line or alone, **look)
             self.handles += [drawn] * bool(line or against)
-            for marker, (title, other) in zip(cycle("oD"), against.items()):
-                others = column(self.lines(other)[line], "mean")
-                dots = ax.plot(
-                    others,
-                    at,
-                    marker,
-                    color="white",
-                    markeredgecolor=INK,
-                    label=title,
-                    clip_on=False,
-                )
+            others = {title: column(self.lines(x)[line], "mean") for title, x in against.items()}
+            for marker, (title, values) in zip(cycle("oD"), others.items()):
+                dots = ax.plot(values, at, marker, label=title, **HOLLOW)
                 self.handles += dots * (number == len(lines) - 1)
-                ends = np.fmax(ends, others)
-            for y, mean, end in zip(at, means, np.fmax(ends, 0), strict=True):
-                ax.annotate(
-                    bare(mean, self.outcome),
-                    (end, y),
-                    (5, 0),
-                    textcoords="offset points",
-                    va="center",
-                    fontsize=7.5,
-                )
-        ax.set_yticks(
-            range(len(options)),
-            [fitted(worded(self.frame, self.across, option), 30, 2) for option in options],
-        )
+            self._figures(at, means, high, others)
+        labels = [fitted(worded(self.frame, self.across, option), 30, 2) for option in options]
+        ax.set_yticks(range(len(options)), labels)
         ax.set_ylim(len(options) - 0.5, -0.5)
         ax.set_xlabel(fitted(with_unit(self.outcome), room(ax)))
         ax.margins(x=0.22)
         scale(ax.xaxis, chance=self.outcome.yes_no, ticks=4)
+
+    def _figures(self, at: Any, means: Any, high: Any, others: Mapping[str, Any]) -> None:
+        """Each bar's value, clear of its interval and its dots."""
+        ends = np.fmax.reduce([np.zeros(len(at)), high, *others.values()])
+        for bar, y in enumerate(at):
+            text = figure = bare(means[bar], self.outcome)
+            for title, values in others.items():
+                if (other := bare(values[bar], self.outcome)) != figure:
+                    text += f" ({title.lower()}: {other})"
+            look: dict[str, Any] = {"textcoords": "offset points", "va": "center", "fontsize": 7.5}
+            self.ax.annotate(text, (ends[bar], y), (6, 0), **look)

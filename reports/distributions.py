@@ -12,7 +12,7 @@ from oddsmith.analysis.words import happening
 from oddsmith.reports.style import (
     COLOURS,
     DASHES,
-    INK,
+    HOLLOW,
     MARKERS,
     fitted,
     legend,
@@ -57,14 +57,9 @@ def plot_distribution(
     handles: list[Any] = [drawn] * bool(others or marks)
     for marker, (title, other) in zip(cycle(MARKERS), others.items()):
         heights = np.histogram(other.index, edges, weights=other)[0]
-        look: dict[str, Any] = {
-            "markerfacecolor": "white",
-            "color": INK,
-            "markeredgewidth": 0.9,
-            "label": title,
-            "clip_on": False,
-        }
-        handles += ax.plot(centres[heights > 0], heights[heights > 0], marker, **look)
+        handles += ax.plot(
+            centres[heights > 0], heights[heights > 0], marker, label=title, **HOLLOW
+        )
     for dash, (title, value) in zip(cycle(DASHES), (marks or {}).items()):
         handles.append(ax.axvline(value, color=COLOURS[1], linestyle=dash, label=title))
     scale(ax.xaxis, whole=chances.index.dtype.kind == "i")

@@ -64,20 +64,20 @@ def question_chart(study: Study, question: Question) -> Block:
         )
     else:
         notes.append("Exact.")
-    figure = _figure(question, now.frame(), {**layers, "marks": _marks(study, question, scenario)})
+    figure = _figure(question, now.frame(), layers | _marks(study, question, scenario))
     return blocks.chart(question.ask, answer(question, now, book), figure, *notes)
 
 
-def _marks(study: Study, question: Question, scenario: Scenario) -> dict[str, Result]:
-    people = study.book.cast(scenario)
+def _marks(study: Study, question: Question, scenario: Scenario) -> dict[str, dict[str, Result]]:
+    """The published example, and the characters."""
+    published, marks = {}, {}
     if question.published:
         printed = study.baseline.scenario(scenario.name).as_printed()
-        people = {f"As published: {question.published}": printed, **people}
-    marks = {}
-    for name, played in list(people.items())[:_MOST_MARKS]:
+        published[f"As published: {question.published}"] = Result.of(printed, study.method)
+    for name, played in list(study.book.cast(scenario).items())[:_MOST_MARKS]:
         with suppress(OddsmithError):  # a character can be a case that the rule cannot play
-            marks[name] = Result.of(played, study.method, question.outcomes)
-    return marks
+            marks[name] = Result.of(played.changed(question.settings), study.method)
+    return {"published": published, "marks": marks}
 
 
 @styled()
@@ -116,17 +116,22 @@ def _side_by_side(outcome: str, by: str, frame: pd.DataFrame, layers: dict[str, 
         del part.attrs["settings"][by]
         return part
 
+    def nearest(runs: dict[str, Result], value: Any) -> dict[str, Result]:
+        panel = {name: np.abs(values - run.settings[by]).argmin() for name, run in runs.items()}
+        return {name: run for name, run in runs.items() if values[panel[name]] == value}
+
     values = frame[by].unique()
     figure, axes = panels(len(values), _HEIGHT)
     for value, ax in zip(values, axes, strict=True):
         against = {title: only(other, value) for title, other in layers["against"].items()}
-        # A character whose value has no panel goes on the nearest.
-        marks = {
-            name: run
-            for name, run in layers["marks"].items()
-            if value == values[np.abs(values - run.settings[by]).argmin()]
-        }
-        plot(only(frame, value), outcome, ax=ax, against=against, marks=marks)
+        plot(
+            only(frame, value),
+            outcome,
+            ax=ax,
+            against=against,
+            marks=nearest(layers["marks"], value),
+            published=nearest(layers["published"], value),
+        )
         ax.set_title(fitted(f"{short(frame.attrs['settings'][by])} {value}", 30))
         if ax is not axes[0]:
             ax.sharey(axes[0])

@@ -6,7 +6,17 @@ import pandas as pd
 
 from oddsmith.analysis.words import change, percent, short
 from oddsmith.reports.labels import outcome_of, worded
-from oddsmith.reports.style import COLOURS, INK, fitted, legend, prepared, scale, styled, with_unit
+from oddsmith.reports.style import (
+    COLOURS,
+    HOLLOW,
+    INK,
+    fitted,
+    legend,
+    prepared,
+    scale,
+    styled,
+    with_unit,
+)
 from oddsmith.sim.typed import show
 
 if TYPE_CHECKING:
@@ -61,9 +71,7 @@ def plot_rolls(
         was = before["chance"][rolls.index]
         legend(
             ax,
-            ax.plot(
-                was, range(len(rolls)), "o", color="white", markeredgecolor=INK, label="Before"
-            ),
+            ax.plot(was, range(len(rolls)), "o", label="Before", **HOLLOW),
         )
     ax.set_xlim(0, 1.2)
     ax.set_xlabel("Chance of that roll or better")

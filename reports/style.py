@@ -15,6 +15,7 @@ COLOURS = ("#0b4f80", "#d55e00", "#009e73", "#cc79a7", "#56b4e9", "#e69f00")  # 
 MARKERS = "osD^vp"
 DASHES = ((0, (4, 2)), (0, (1, 1.5)), (0, (6, 2, 1, 2)))
 INK, GREY = "#1a1a1a", "#707070"
+HOLLOW: dict[str, Any] = {"color": "white", "markeredgecolor": INK, "clip_on": False}
 
 _STYLE: dict[Any, Any] = {
     "font.family": "DejaVu Sans",

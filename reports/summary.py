@@ -16,7 +16,7 @@ from oddsmith.sim.scenario import Outcome
 from oddsmith.sim.targets import Goal
 
 _MOST_EDITS = 5
-_MOST_EFFECTS = 3
+_MOST_EFFECTS = 4
 _MOST_FINDINGS = 6
 
 
@@ -41,15 +41,17 @@ def edits_table(study: Study, most: int | None = None) -> Block:
     return blocks.table(["Rule", "Before", "After"], edits[:most], [1, 1, 1], note=note)
 
 
-def _effects(study: Study) -> list[Bullet]:
-    effects: dict[tuple[str, str], Bullet] = {}
-    for row in study.comparison.differences.to_dict("records"):
-        say = Wording(study.book.scenario(row["scenario"]))
+def _effects(study: Study) -> Iterator[Bullet]:
+    """The largest gain and the largest loss in each rule set, as far as there is room."""
+    moved = study.comparison.differences
+    moved = moved.assign(rule_set=moved["scenario"].map(lambda name: name.partition(".")[0]))
+    moved = moved.drop_duplicates(["rule_set", "outcome", "verdict"])
+    turn = moved.groupby("rule_set").cumcount() + moved.groupby(["rule_set", "verdict"]).cumcount()
+    for row in moved.iloc[np.argsort(turn, kind="stable")][:_MOST_EFFECTS].to_dict("records"):
+        scenario = study.scenarios[row["scenario"]]
         who = f"For {row['who']}" if row["who"] in study.book.characters else row["who"]
-        lead = {"gains": "Gain.", "loses": "Loss."}.get(row["verdict"], "Change.")
-        text = f"{who}, this {say.move(row['outcome'], row['before'], row['after'])}."
-        effects.setdefault((row["outcome"], lead), (lead, text))
-    return list(effects.values())[:_MOST_EFFECTS]
+        move = Wording(scenario).move(row["outcome"], row["before"], row["after"])
+        yield scenario.question, f"{who}, the change {move}."
 
 
 def _targets(study: Study) -> Iterator[Bullet]:
@@ -81,7 +83,9 @@ def _findings(study: Study) -> Iterator[Bullet]:
     # Every rule set has its say, and every kind of flaw, before any is heard twice.
     found = study.findings
     turn = found.groupby(["rule_set", "kind"]).cumcount() + found.groupby("rule_set").cumcount() / 2
-    for row in found.iloc[np.argsort(turn, kind="stable")][:_MOST_FINDINGS].to_dict("records"):
+    for row in found.iloc[np.argsort(turn, kind="stable")][
+        : _MOST_FINDINGS - study.is_variant * 2
+    ].to_dict("records"):
         text, chance = row["finding"], row["chance"]
         if 0.001 < chance < 0.95:
             before, figure, after = text.rpartition(percent(chance))

@@ -1,5 +1,6 @@
 """The runner: hands work to threads, or to any executor, and adds up what comes back."""
 
+import math
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -11,7 +12,8 @@ from typing import Any, TypeVar
 from oddsmith.sim import limits
 from oddsmith.sim.enumerator import TooManyStatesError, check_faults
 from oddsmith.sim.plan import Plan
-from oddsmith.sim.sampler import BATCH, Tally, combined, sample
+from oddsmith.sim.sampler import BATCH, Sampler
+from oddsmith.sim.tally import Tally, combined
 
 T = TypeVar("T")
 Progress = Callable[[int, int], None]  # told how much is done, and of how much
@@ -60,17 +62,21 @@ class Runner:
         # A rare fault could slip past the trials, so look for it exactly where that is cheap.
         with suppress(TooManyStatesError):
             check_faults(plan, limits.CHEAP_WORK)
+        sampler = Sampler(plan)
         if not plan.steps:
-            found = sample(plan, seed, range(1))
-            return {name: Tally(t.values, t.counts * len(trials)) for name, t in found.items()}
-        effort = _STEPS_PER_JOB * (10 if self.executor else 1)
-        share = -(-len(trials) // (BATCH * (self.workers or _cores())))
-        size = BATCH * max(1, min(effort // len(plan.steps), share, 64))
-        starts = trials[::size]
-        jobs = ((plan, seed, range(start, min(start + size, trials.stop))) for start in starts)
-        alone = len(starts) == 1 and self.executor is None
+            once = sampler.tallies(seed, range(1))
+            return {name: Tally(t.values, t.counts * len(trials)) for name, t in once.items()}
+        size = BATCH * self._batches_per_job(len(plan.steps), len(trials))
+        starts = range(0, len(trials), size)
+        jobs = ((sampler, seed, trials[start : start + size]) for start in starts)
+        runner = self if len(starts) > 1 or self.executor else Runner(1)
         total: dict[str, Tally] = {}
-        for done, part in enumerate((Runner(1) if alone else self).map(sample, jobs), 1):
+        for start, part in zip(starts, runner.map(Sampler.tallies, jobs), strict=True):
             total = {name: combined([total[name], part[name]]) for name in total} or part
-            self.tell(min(trials.start + done * size, trials.stop), trials.stop)
+            self.tell(min(trials.start + start + size, trials.stop), trials.stop)
         return total
+
+    def _batches_per_job(self, steps: int, trials: int) -> int:
+        worthwhile = _STEPS_PER_JOB * (10 if self.executor else 1) // steps
+        even_share = math.ceil(trials / BATCH / (self.workers or _cores()))
+        return max(1, min(worthwhile, even_share, 64))

@@ -87,9 +87,11 @@ def lineage(terms: Iterable[Term]) -> list[Step]:
     return sorted(found, key=lambda step: step.order)
 
 
-def last_uses(steps: Sequence[Step], keep: Iterable[Term]) -> dict[Step, list[Step]]:
+def last_uses(
+    steps: Sequence[Step], keep: Iterable[Term], stand_ins: Mapping[Step, Step] = {}
+) -> dict[Step, list[Step]]:
     """For each step, the earlier results that nothing needs after it."""
-    last = {source: step for step in steps for source in step.sources}
+    last = {source: step for step in steps for source in stand_ins.get(step, step).sources}
     for term in keep:
         last.pop(term, None)  # type: ignore[arg-type]
     spent: dict[Step, list[Step]] = {step: [] for step in steps}

@@ -43,7 +43,7 @@ class Contest(Defended):
     creator_skill = skill("Creator's Know Magic", 2)
     creator_modifier = modifier("Creator's Intelligence modifier")
     creator_specialist = Whole("Creator's Specialist level", 0, 0, 2)
-    ties = reading(Choice("A tie goes to the", "creator", ("creator", "dismantler")))
+    ties = reading(Choice("Winner of a tied check", "creator", ("creator", "dismantler")))
     overclock_penalty = knob(Whole("Overclock's penalty to opposed checks", 2, 0, 10, usual=(0, 4)))
 
     def defence(self, dice: Dice) -> Number:

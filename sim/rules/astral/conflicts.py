@@ -146,7 +146,7 @@ class Vehicle(Tests):
     willpower = pool("Subject's Willpower", 6)
     rigger_willpower = Whole("Rigger's Willpower", 5, 0, 300, usual=(1, 12))
     vehicle_ties = assumption(
-        Choice("A tied contest of will goes to the", "rigger", ("rigger", "subject"))
+        Choice("Winner of a tied contest of will", "rigger", ("rigger", "subject"))
     )
 
 

@@ -33,8 +33,7 @@ class Subject(Tests):
 
     def dies(self, dice: Dice, stress: Value, essence: Value, tested: Value = True) -> Number:
         at_risk = self.overstressed(stress, essence) & tested
-        count = where(at_risk, self.overstress_dice(stress, essence), 0)
-        tn = where(at_risk, self.overstress_tn(stress, essence), 0)
+        count, tn = self.overstress_dice(stress, essence), self.overstress_tn(stress, essence)
         with dice.during("", when=at_risk):
             successes = self.successes(dice, "Overstress test", maximum(count, 0), tn, self.rerolls)
         return at_risk & (successes < self.survival_successes)

@@ -57,7 +57,7 @@ class Quester(Wounds):
     spirit_damage = assumption(Choice("Damage from the spirit on a quest", "M", LEVELS))
     karma_place = assumption(
         Choice(
-            "Karma won from the Dweller buys rerolls at the",
+            "Where karma won from the Dweller is spent",
             "fear",
             {place: row["name"] for place, row in PLACES.items()},
         )

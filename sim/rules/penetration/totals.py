@@ -24,7 +24,7 @@ class HouseRule(Settings):
 
 class Ties(Settings):
     resistance_ties = assumption(
-        Choice("A tie with magic resistance goes to the", "defender", ("defender", "caster"))
+        Choice("Winner of a tie with magic resistance", "defender", ("defender", "caster"))
     )
 
     def beats(self, penetration: Number, resistance: Number) -> Number:

@@ -88,7 +88,7 @@ def dispelling(dice: Dice, s: Dispelling) -> Outcomes:
 
 class Ward(Hardened, Tests):
     ward_force = Whole("Ward's Force", 4, 1, 50, usual=(1, 10))
-    ward_ties = assumption(Choice("A tie with a ward goes to the", "ward", ("ward", "tattoo")))
+    ward_ties = assumption(Choice("Winner of a tie with a ward", "ward", ("ward", "tattoo")))
 
 
 @scenario("tattoo.ward", survives=chance("Chance that the spell survives", good=True))

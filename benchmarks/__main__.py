@@ -1,0 +1,23 @@
+"""Prints the tables of docs/performance.md. Name some parts to run only those."""
+
+import random
+import sys
+
+from benchmarks import exact, interfaces, sampling
+
+PARTS = [
+    interfaces.memory,  # first, since a child's peak memory starts from its parent's
+    sampling.quickening,
+    sampling.every_scenario,
+    sampling.rules_files,
+    exact.sweep,
+    exact.sizes,
+    exact.features,
+    interfaces.start_up,
+    interfaces.commands,
+]
+
+luck = random.Random()  # fresh inputs each run, so that nothing is tuned to them
+by_name = {part.__name__: part for part in PARTS}
+for name in sys.argv[1:] or by_name:
+    by_name[name](luck)
