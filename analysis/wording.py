@@ -9,7 +9,7 @@ from typing import Any
 from oddsmith.analysis.words import amount, bare, listed, short
 from oddsmith.sim.rules import SHIPPED
 from oddsmith.sim.scenario import Scenario
-from oddsmith.sim.settings import Amount, Choice
+from oddsmith.sim.settings import Amount, Choice, Switch
 
 
 def _game_terms(scenarios: Iterable[Scenario]) -> set[str]:
@@ -59,6 +59,8 @@ class Wording:
         )
         if isinstance(setting, Amount):
             return f"{label} at {words}" if label.count(" ") > 2 else f"{label} {words}"
+        if isinstance(setting, Switch) and " " not in label:
+            return label if value else f"no {label}"
         if isinstance(setting, Choice) and len(words) > 8:  # long enough to stand alone
             return words
         return f"{label}: {words}"

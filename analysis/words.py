@@ -18,6 +18,8 @@ def figure(value: float, error: float = 0) -> str:
         return f"{round(value):,}"
     if abs(value) < 1e-4:
         return f"{value:.2g}"
+    if value == round(value, 3):  # such as 1.125, which rounding would only blur
+        return f"{value:,}"
     places = max(2 - math.floor(math.log10(abs(value))), 1)
     return f"{value:,.{places}f}".rstrip("0").rstrip(".")
 

@@ -117,10 +117,24 @@ def tattoo_creation(rng, n, force=4):
         "bound": cast["bound"] & inked,
         "effect": (effect := cast["effect"] * inked),
         "attribute_bonus": np.minimum(effect // 2, force),
-        "caster_boxes": cast["caster_boxes"],
+        "caster_boxes": cast["caster_boxes"] * inked,
         "wearer_boxes": cast["wearer_boxes"] * inked,
         "days": days,
     }
+
+
+def tattoo_upgrade(rng, n, force=4, added_force=2):
+    made, own, tn = hits(rng, n, 5, 4, 2), hits(rng, n, 18, 7, 3), (force + added_force) // 2 + 1
+    return {
+        "recast": own > 0,
+        "successes": (own + np.maximum(made - 2, 0)) * (own > 0),
+        "caster_boxes": drain(rng, n, 6, tn) + drain(rng, n, 6, tn),
+        "inking_days": ((force + added_force) ** 2 - force**2) / np.clip(made, 1, 2),
+    }
+
+
+def tattoo_repair(rng, n, force=4):
+    return tattoo_upgrade(rng, n, force - 1, 1)
 
 
 def tattoo_book(rng, n, force=4):

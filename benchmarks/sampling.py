@@ -17,6 +17,8 @@ SCENARIOS = {
     "tattoo.casting": {"foci": (2, 10)},
     "tattoo.ink": {"force": (2, 8)},
     "tattoo.creation": {"force": (2, 8)},
+    "tattoo.upgrade": {"force": (2, 6)},
+    "tattoo.repair": {"force": (2, 8)},
     "tattoo.book": {"force": (2, 8)},
     "tattoo.dispelling": {"rounds": (4, 8)},
     "tattoo.ward": {"force": (3, 6)},

@@ -65,9 +65,9 @@ def plot(
 ) -> "Axes":
     """A sweep's curves: the first varied setting runs across, and the others make the lines.
 
-    `samples` adds a sampled sweep as points with intervals, `against` adds other sweeps as
-    dashed lines, and `marks` adds single runs by name, as `published` does with a star. `x` puts
-    another outcome across, and `spread` draws the median and the unlucky tenth in place of the mean.
+    `samples` adds a sampled sweep as points with intervals, and `against` adds other sweeps as
+    dashed lines. `marks` adds single runs by name, as `published` does with a star. `x` puts
+    another outcome across, and `spread` draws the median and the unlucky tenth.
     """
     bars = x is None and next(iter(frame.attrs.get("settings", [""]))) in frame.attrs.get(
         "wording", ()

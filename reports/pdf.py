@@ -46,6 +46,7 @@ def write_report(
             "title": book.title or ("House rules, by the odds" if len(titles) > 1 else titles[0]),
             "subtitle": f"Playtest report: {listed(titles)}",
             "paper": paper,
+            "long": len(titles) > 1,
             "summary": done[0],
             "body": [block for part in done[1:] for block in part],
         }

@@ -46,10 +46,11 @@ def _luck(study: Study, chances: "pd.Series[float]") -> Block:
     drawn, (ax,) = panels(1, 0.7 + 0.36 * min(len(chances), 12))
     before = audit(study.baseline.rule_sets(study.subjects)) if study.is_variant else None
     plot_rolls(study.audit, ax=ax, before=before)
-    lucky, rolls = (chances < _LUCKY).sum(), counted(len(chances), "printed roll")
+    lucky = (chances < _LUCKY).sum()
+    verdict = f"{counted(lucky, 'printed roll')} of {len(chances)}" if lucky else "no printed roll"
     return blocks.chart(
         "Are the published examples typical or lucky?",
-        f"{lucky or 'none'} of {rolls} took real luck; the rarest comes up {one_in(chances.min())}",
+        f"{verdict} took real luck; the rarest comes up {one_in(chances.min())}",
         share_legend(drawn),
         f"Exact. A roll is lucky when that result or better has under a {percent(_LUCKY)} chance.",
     )

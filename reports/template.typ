@@ -25,7 +25,7 @@
 )
 #show heading: set text(font: "DejaVu Sans", fill: accent)
 #show heading.where(level: 1): set text(size: 17pt)
-#show heading.where(level: 1): set block(below: 1em)
+#show heading.where(level: 1): set block(above: 2em, below: 1em)
 #show heading.where(level: 2): set text(size: 10.5pt)
 #show heading.where(level: 2): set block(above: 1.6em, below: 0.8em)
 #show heading.where(level: 3): set text(size: 11.5pt)
@@ -69,7 +69,7 @@
 })
 
 #let laid-out(it) = if it.kind == "heading" {
-  if it.level == 1 { pagebreak(weak: true) }
+  if it.level == 1 and report.long { pagebreak(weak: true) }
   heading(level: it.level, outlined: it.level < 3, it.text)
 } else if it.kind == "paragraph" {
   par(it.text)

@@ -5,8 +5,9 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from oddsmith.sim import limits
@@ -19,10 +20,17 @@ T = TypeVar("T")
 Progress = Callable[[int, int], None]  # told how much is done, and of how much
 
 _STEPS_PER_JOB = 1_000  # a job is about 20 ms, so that Ctrl-C is prompt
+_REMOTE_JOBS = 256  # in flight at once
 
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@lru_cache(maxsize=1)
+def _threads(workers: int, process: int) -> Executor:
+    """Warm threads are worth keeping between runs, but they do not survive a fork."""
+    return ThreadPoolExecutor(workers)
 
 
 @dataclass(frozen=True)
@@ -43,16 +51,18 @@ class Runner:
         if self.executor is None and workers == 1:
             yield from (function(*job) for job in jobs)
             return
+        executor = self.executor or _threads(workers, os.getpid())
         waiting: deque[Future[T]] = deque()
-        with ExitStack() as stack:
-            executor = self.executor or stack.enter_context(ThreadPoolExecutor(workers))
-            stack.callback(lambda: [future.cancel() for future in waiting])
+        try:
             for job in jobs:
                 waiting.append(executor.submit(function, *job))
-                if len(waiting) > (256 if self.executor else 2 * workers):
+                if len(waiting) > (_REMOTE_JOBS if self.executor else 2 * workers):
                     yield waiting.popleft().result()
             while waiting:
                 yield waiting.popleft().result()
+        finally:
+            for future in waiting:
+                future.cancel()
 
     def map_exact(self, function: Callable[..., T], jobs: Iterable[tuple[Any, ...]]) -> Iterator[T]:
         """Exact odds are many small array operations, which threads would only slow."""

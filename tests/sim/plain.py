@@ -150,7 +150,7 @@ def tattoo_creation(
     time_successes=0,
     effect_goal=8,
 ):
-    """Increase Body on Bob. Every step is played and priced, even after one has failed."""
+    """Increase Body on Bob. Without usable ink, nobody casts or pays."""
     spell = force, 1, "M"
     ink = hits(rng, enchanting, ceil(Fraction(force, 2)))
     artist = hits(rng, artist_dice, 4, artist_karma)
@@ -159,9 +159,12 @@ def tattoo_creation(
 
     caster = hits(rng, caster_dice, casting_tn(5, essence, 0), caster_karma)
     caster_boxes = sum(drain(rng, 6, *spell, 0) for _ in range(2))
-    bound = ink > 0 and days_waited <= 30 and caster > 0
+    usable = ink > 0 and days_waited <= 30
+    bound = usable and caster > 0
     karma = max(binding_karma(force) - min(orichalcum, enchanting // 2), 1)
     karma += max(force * extra_force // 2, extra_force)
+    if not usable:
+        karma = caster_boxes = 0
 
     for_time = effect = wearer_boxes = 0
     if bound:

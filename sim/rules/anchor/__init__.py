@@ -1,6 +1,6 @@
 """Spell anchors, a house rule for Stars Without Number."""
 
-from oddsmith.sim.rules.anchor import builds, contests, questions
+from oddsmith.sim.rules.anchor import builds, career, contests, questions
 from oddsmith.sim.ruleset import RuleSet, with_examples
 
 RULES = RuleSet(
@@ -9,7 +9,7 @@ RULES = RuleSet(
     with_examples(
         __name__,
         *(contests.dismantle, contests.dispel, contests.ward, contests.exert),
-        *(builds.build, builds.pausing, builds.career),
+        *(builds.build, builds.pausing, career.career),
     ),
     credit="Rules and figures from “Stars Without Number: Making Know Magic Less of a Ribbon "
     "Skill”, a blog post of 20 November 2020.",

@@ -1,4 +1,4 @@
-"""Building an anchor, pausing it, and growing into it."""
+"""Building an anchor, and pausing it."""
 
 from collections import Counter
 
@@ -11,7 +11,6 @@ from oddsmith.sim.rules.anchor.parts import (
     Burden,
     Overclocking,
     Reach,
-    Runes,
     added_up,
     names,
 )
@@ -31,15 +30,12 @@ from oddsmith.sim.settings import (
 
 STRAIN = cost("System Strain", "points")
 RADIUS = Outcome("Radius", "feet", good=True)
-CONSTITUTION = Whole("Maker's Constitution", 12, 3, 30, usual=(3, 18), better=1)
 SMITH = Whole("Anchor Smith focus level", 0, 0, 2, better=1)
 FOCUS = ("none", "light", "deep")
-TOP_LEVEL = 20
 
 
 class Runed(Burden):
     runes = pick(Several("Runes", "simple_ward+repeater*3", names(RUNES)))
-    constitution = CONSTITUTION
 
     @property
     def counted(self) -> Counter[str]:
@@ -55,6 +51,7 @@ class Build(Runed, Overclocking, Reach):
     other_strain = Whole("System Strain already carried", 0, 0, 30, usual=(0, 10), better=-1)
     spell_levels = Whole("Levels of spells stored, in all", 0, 0, 30, usual=(0, 5))
     spells = Whole("Spells stored", 1, 1, 10, usual=(1, 3))
+    spell_radius = Whole("Radius of a stored spell, in feet", 0, 0, 10_000, usual=(0, 100, 10))
     focus = Choice("Focus that a held spell needs", "none", FOCUS)
     kit = Switch("The maker has an engraving kit", True)
     smith = SMITH
@@ -80,6 +77,7 @@ class Build(Runed, Overclocking, Reach):
     kit_encumbrance = knob(Whole("Encumbrance of an engraving kit", 3, 0, 10, usual=(1, 5)))
     bundle = knob(Whole("Components in a point of encumbrance", 3, 1, 20, usual=(1, 5)))
     overclock_bonus = knob(Whole("Overclock's bonus to each die", 2, 0, 10, usual=(1, 4)))
+    overclock_widens = reading(Switch("Overclock's bonus adds to a radius", False))
     failing_heat = reading(Whole("Heat at which an anchor may fail", 4, 1, 12, usual=(3, 5)))
     capacity_is_total = reading(Switch("An anchor's spell levels are a total, not a highest", True))
     advanced_level = reading(
@@ -96,11 +94,12 @@ class Build(Runed, Overclocking, Reach):
     "anchor.build",
     legal=LEGAL,
     too_many_runes=chance("Too many runes for its slots", good=False),
-    rune_too_high=chance("A rune is above the anchor's level", good=False),
+    rune_too_high=chance("A rune is too high for the anchor", good=False),
     skill_too_low=chance("The maker's skill is too low", good=False),
     too_much_strain=chance("More strain than Constitution", good=False),
     too_many_spells=chance("Too many spell levels", good=False),
     focus_too_deep=chance("The spell's focus is too deep", good=False),
+    outranked=chance("A rune is above the anchor's level, allowed or not"),
     strain=STRAIN,
     slots_left=Outcome("Slots left", "slots", good=True),
     spell_capacity=Outcome("Spell levels that it holds", "levels", good=True),
@@ -134,18 +133,22 @@ def build(dice: Dice, s: Build) -> Outcomes:
         s.of_anchor(s.anchor_components) + added_up(s.rune_components, runes), ~advanced
     )
     pretech = s.materials(s.of_anchor(s.anchor_pretech) + added_up(s.rune_pretech, runes), advanced)
+    bundles = ceil(components / s.bundle) + ceil(pretech / s.bundle)
     levels = [s.anchor_level, *(s.rune_level[rune] for rune in s.runes)]
     minutes = dice.note(
         "Minutes to write", sum(s.writing_minutes(level, s.smith) for level in levels)
     )
     heat = s.heat(runes["overclock"], runes["stabilizer"])
-    radius = maximum(0, *(s.ward_radius[ward] for ward in WARDS if ward in runes))
+    radius = maximum(s.spell_radius, *(s.ward_radius[ward] for ward in WARDS if ward in runes))
+    bonus = s.overclock_bonus * s.overclock_power(runes["overclock"], heat)
+    radius += bonus * (s.overclock_widens & (radius > 0))
     dice.note("Runes", len(s.runes))
     dice.note("Price of a component", s.component_credits)
     dice.note("Price of a kit", s.kit_credits)
     return {
         "legal": sum(faults.values()) == 0,
         **faults,
+        "outranked": s.outranked(runes),
         "strain": strain,
         "slots_left": s.slots_left(runes),
         "spell_capacity": capacity,
@@ -153,15 +156,13 @@ def build(dice: Dice, s: Build) -> Outcomes:
         "pretech": pretech,
         "credits": components * s.component_credits,
         "outlay": components * s.component_credits + s.kit * s.kit_credits,
-        "encumbrance": ceil(components / s.bundle)
-        + ceil(pretech / s.bundle)
-        + s.kit * s.kit_encumbrance,
+        "encumbrance": bundles + s.kit * s.kit_encumbrance,
         "hours": minutes / 60,
         "heat": heat,
         "may_fail": heat >= s.failing_heat,
         "radius": s.repeated_radius(radius, runes["repeater"]),
         "commands": added_up(s.rune_commands, runes),
-        "die_bonus": s.overclock_bonus * s.overclock_power(runes["overclock"], heat),
+        "die_bonus": bonus,
     }
 
 
@@ -193,61 +194,5 @@ def pausing(dice: Dice, s: Pausing) -> Outcomes:
         "strain": strain,
         "nights_to_heal": ceil(strain / s.strain_healed),
         "can_resume": where(s.resuming_costs & (each > 0), minimum(room, s.anchors), s.anchors),
-        "legal": s.holds(s.counted)
-        & ("pause" in s.runes)
-        & (maximum(each, strain) <= s.constitution),
+        "legal": s.holds(s.counted) & ("pause" in s.runes) & (strain <= s.constitution),
     }
-
-
-class Career(Runed):
-    starting_skill = Whole("Know Magic at character level 1", 0, -1, 1, better=1)
-    smith = SMITH
-    skill_points = assumption(
-        Whole("Skill points a level, all spent on this", 3, 0, 10, usual=(1, 4))
-    )
-    skill_price = assumption(Rule("Skill points for a skill level", "level + 1", ("level",)))
-    skill_gate = assumption(
-        Rule("Character level needed for a skill level", "max(3 * (level - 1), 1)", ("level",))
-    )
-    technique_price = reading(
-        Rule("Skill points for a rune", "level", ("level",), cases=["level + 1"])
-    )
-    bonus_is_a_rune = reading(Switch("Level 1's extra rune is one known, not a slot", True))
-    smith_points = reading(
-        Rule("Skill points from Anchor Smith 2", "level - 1", ("level",), cases=["level"])
-    )
-
-    def slots_left(self, runes: Runes) -> Number:
-        return super().slots_left(runes) + (not self.bonus_is_a_rune)
-
-    def points_for(self, skill: int) -> Number:
-        """Skill points to reach a skill level and learn the build's runes."""
-        start = minimum(self.starting_skill + (self.smith > 0), 1)
-        points = sum(
-            (self.skill_price(level) * (level > start) for level in range(skill + 1)), number(0)
-        )
-        unknown = sorted((int(self.rune_level[rune]) for rune in self.counted), reverse=True)
-        for free in [*range(skill, 0, -1), *[1] * (self.bonus_is_a_rune and skill >= 1)]:
-            if affordable := [level for level in unknown if level <= free]:
-                unknown.remove(affordable[0])
-        return points + sum(map(self.technique_price, unknown))
-
-
-@scenario(
-    "anchor.career",
-    level=cost(f"First character level that affords it ({TOP_LEVEL + 1} is never)", "levels"),
-    points=cost("Skill points", "points"),
-    legal=LEGAL,
-)
-def career(dice: Dice, s: Career) -> Outcomes:
-    """At what level can a character first afford a build?"""
-    first, points = number(TOP_LEVEL + 1), s.points_for(int(s.skill_needed))
-    # A higher skill than the build needs can be the cheaper way, for the runes that it brings.
-    for skill in range(dice.note("Know Magic needed", s.skill_needed), 5):
-        price, gate = s.points_for(skill), s.skill_gate(skill)
-        for level in range(1, TOP_LEVEL + 1):
-            earned = s.skill_points * (level - 1) + (s.smith == 2) * s.smith_points(level)
-            sooner = (level >= gate) & (earned >= price) & (level < first)
-            first, points = where(sooner, level, first), where(sooner, price, points)
-    legal = s.holds(s.counted) & (s.strain(s.counted) <= s.constitution)
-    return {"level": first, "points": points, "legal": legal}

@@ -68,17 +68,17 @@ class Reach(Settings):
     )
 
 
-class RuneLevels(Settings):
-    rune_level = Column(RUNES, "level", Whole("Level", 0, 0, 4))
-
-
-class Burden(Anchor, RuneLevels):
+class Burden(Anchor):
     """What a build takes from its maker, and whether it holds together."""
 
+    constitution = Whole("Maker's Constitution", 12, 3, 30, usual=(3, 18), better=1)
+    rune_level = Column(RUNES, "level", Whole("Level", 0, 0, 4))
+    rune_slots = Column(RUNES, "slots", Whole("Slots taken", 1, 0, 8))
     anchor_slots = Column(ANCHORS, "slots", Whole("Rune slots", 0, 0, 30))
     anchor_strain = Column(ANCHORS, "strain", Whole("System Strain", 0, 0, 20))
     rune_strain = Column(RUNES, "strain", Whole("System Strain", 0, 0, 20))
     high_runes_on_low_anchors = reading(Switch("An anchor can carry a rune above its level", True))
+    bonus_is_a_rune = reading(Switch("Level 1's extra rune is one known, not a slot", True))
 
     def strain(self, runes: Runes) -> Number:
         return self.of_anchor(self.anchor_strain) + added_up(self.rune_strain, runes)
@@ -89,12 +89,16 @@ class Burden(Anchor, RuneLevels):
         )
 
     def slots_left(self, runes: Runes) -> Number:
-        return self.of_anchor(self.anchor_slots) - sum(runes.values())
+        slots = self.of_anchor(self.anchor_slots) + (not self.bonus_is_a_rune)
+        return slots - added_up(self.rune_slots, runes)
+
+    def outranked(self, runes: Runes) -> Number:
+        # A level 0 anchor has slots, so it can always carry the level 1 runes.
+        return self.highest_rune(runes) > maximum(self.anchor_level, 1)
 
     def rune_too_high(self, runes: Runes) -> Number:
-        # A level 0 anchor has slots, so it can always carry the level 1 runes.
-        above = self.highest_rune(runes) > self.anchor_level + 1
-        return above & (not self.high_runes_on_low_anchors)
+        return self.outranked(runes) & (not self.high_runes_on_low_anchors)
 
     def holds(self, runes: Runes) -> Number:
-        return (self.slots_left(runes) >= 0) & ~self.rune_too_high(runes)
+        bearable = self.strain(runes) <= self.constitution
+        return bearable & (self.slots_left(runes) >= 0) & ~self.rune_too_high(runes)

@@ -2,7 +2,7 @@
 
 from oddsmith.sim.dice import Dice
 from oddsmith.sim.number import maximum, number, where
-from oddsmith.sim.rules.astral.forms import NAMES, Fractions, OneForm, Reduced, Stresses
+from oddsmith.sim.rules.astral.forms import NAMES, Finished, Fractions, OneForm, Reduced, Stresses
 from oddsmith.sim.rules.astral.loadout import CARRIED
 from oddsmith.sim.rules.astral.quest import Quester
 from oddsmith.sim.rules.shadowrun import Tests, pool
@@ -45,8 +45,10 @@ def implants(dice: Dice, s: Implants) -> Outcomes:
     }
 
 
-class Masking(Stresses, Reduced, Fractions, Tests):
+class Masking(Stresses, Reduced, Finished, Fractions, Tests):
     forms = CARRIED
+    buy_down = Whole("Steps of stress bought off each form", 0, 0, 20, usual=(0, 5), better=1)
+    mask_dice = knob(Rule("Dice to mask a form", "stress", ("stress",)))
     magic = Whole("Subject's Magic (0 if mundane)", 6, 0, 50, usual=(1, 12), better=1)
     magic_pool = pool("Subject's Magic Pool", 8)
     viewer_dice = Whole("Viewer's assensing dice", 6, 0, 300, usual=(1, 12))
@@ -68,12 +70,12 @@ def masking(dice: Dice, s: Masking) -> Outcomes:
     """What does hiding a set of forms cost, and does a viewer see through it?"""
     needed = spent = seen = number(0)
     for form in s.forms:
-        stress = s.form_stress[form] * (1 - s.share_bought(s.buy_down))
-        stress = s.rounding(stress) if s.mask_each else stress
+        price = s.mask_dice(s.form_stress[form] * s.share_left(s.buy_down, s.ritual_successes))
+        price = s.rounding(price) if s.mask_each else price
         with dice.during(NAMES[form]):
-            masked = (s.magic > 0) & (s.rounding(spent + stress) <= s.magic_pool)
+            masked = (s.magic > 0) & (s.rounding(spent + price) <= s.magic_pool)
             dice.note("Masked", masked, yes_no=True)
-            needed, spent = needed + stress, spent + where(masked, stress, 0)
+            needed, spent = needed + price, spent + where(masked, price, 0)
             with dice.during("", when=masked):
                 look = s.successes(dice, "Assensing test", s.viewer_dice, s.piercing_tn(s.magic))
         seen += ~masked | (look >= s.piercing_successes)
@@ -85,7 +87,7 @@ def masking(dice: Dice, s: Masking) -> Outcomes:
     }
 
 
-class Attack(OneForm, Fractions, Quester):
+class Attack(OneForm, Finished, Fractions, Quester):
     # The quester here is the enemy, so more dice make no stronger a character.
     quest_skill = Whole("Attacker's skill at each place", 8, 0, 300, usual=(1, 12))
     quest_magic = Whole("Attacker's Magic", 8, 0, 300, usual=(1, 12))
@@ -122,7 +124,7 @@ class Attack(OneForm, Fractions, Quester):
 )
 def attack(dice: Dice, s: Attack) -> Outcomes:
     """Can an enemy quest to a form and destroy it?"""
-    rating = s.rounding(s.attack_rating(s.stress, s.complexity_of(s.form)))
+    rating = s.rounding(s.attack_rating(s.stress(s.ritual_successes), s.complexity_of(s.form)))
     force = s.form_force(s.design_karma, s.karma_for(s.buy_down))
     with dice.during("Attacker's quest"):
         reached = s.quest(dice, rating, s.quest_dice)

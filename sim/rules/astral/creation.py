@@ -2,22 +2,22 @@
 
 from oddsmith.sim.dice import Dice
 from oddsmith.sim.number import Number, ceil, maximum, minimum, number
-from oddsmith.sim.rules.astral.forms import STRESS, OneForm, Targets
-from oddsmith.sim.rules.astral.overstress import Subject
+from oddsmith.sim.rules.astral.forms import Carrier, OneForm, Targets
+from oddsmith.sim.rules.astral.overstress import DIES
 from oddsmith.sim.rules.astral.quest import Quester, quest_hours
-from oddsmith.sim.rules.shadowrun import pool, time_taken
+from oddsmith.sim.rules.shadowrun import Time, pool
 from oddsmith.sim.scenario import Outcomes, chance, cost, scenario
 from oddsmith.sim.settings import Choice, Rule, Switch, Whole, knob, pick, reading
 
 
-class Creation(OneForm, Targets, Quester):
-    essence = Subject.essence
+class Creation(OneForm, Targets, Carrier, Quester, Time):
     design_dice = pool("Creator's enchanting skill plus specialization", 12, usual=(4, 20))
     ritual_dice = pool("Creator's ritual dice", 12, usual=(4, 20))
     design_quests = pick(Whole("Quests to ease the design", 0, 0, 10, usual=(0, 2)))
     stress_successes = pick(Whole("Ritual successes spent on stress", 4, 0, 20, usual=(0, 4)))
     creator_pays = Switch("The creator pays the karma", False)
 
+    knowledge_rating = knob(Rule("Rating of the quest of knowledge", "essence", ("essence",)))
     quest_easing = knob(Whole("Design TN taken off by a quest", 2, 0, 10, usual=(1, 4)))
     design_quest_rating = reading(
         Rule(
@@ -43,22 +43,11 @@ class Creation(OneForm, Targets, Quester):
             cases=["karma", "0 if creator_pays else karma + buy_down_karma"],
         )
     )
-    ritual_percent = knob(
-        Whole("Percent of stress off for a ritual success", 5, 1, 100, usual=(1, 10))
-    )
-    ritual_limit = knob(Whole("Most percent of stress off by ritual", 20, 0, 100, step=5))
     tests_use = reading(
         Choice(
             "The design and ritual TNs use",
             "listed",
             {"listed": "the listed stress", "reduced": "the stress after buying down"},
-        )
-    )
-    reductions = reading(
-        Choice(
-            "Karma's and the ritual's cuts in stress",
-            "add",
-            {"add": "add up", "multiply": "multiply", "capped": "share one limit"},
         )
     )
 
@@ -73,14 +62,6 @@ class Creation(OneForm, Targets, Quester):
                 hours += quest_hours(dice, rating)
         return tn, hours
 
-    def share_left(self, successes: Number) -> Number:
-        bought = self.share_bought(self.buy_down)
-        ritual = minimum(successes * self.ritual_percent, self.ritual_limit) / 100
-        if self.reductions == "multiply":
-            return (1 - bought) * (1 - ritual)
-        limit = self.buy_down_limit / 100 if self.reductions == "capped" else 1
-        return 1 - minimum(bought + ritual, limit)
-
 
 @scenario(
     "astral.creation",
@@ -89,31 +70,34 @@ class Creation(OneForm, Targets, Quester):
     ritual_days=cost("Time for the ritual", "days"),
     days=cost("Time for every step", "days"),
     karma=cost("Karma, paid on success", "karma"),
-    stress=STRESS,
+    stress=cost("Stress after the ritual", "points"),
+    dies=DIES,
 )
 def creation(dice: Dice, s: Creation) -> Outcomes:
     """How long does creating a form take, and how often does it work?"""
     listed, complexity = s.form_stress[s.form], s.complexity_of(s.form)
-    stress = listed if s.tests_use == "listed" else s.stress
+    stress = listed if s.tests_use == "listed" else s.stress(ritual_successes=0)
     karmas = s.design_karma, s.karma_for(s.buy_down)
 
     with dice.during("Quest of knowledge"):
-        rating = maximum(s.rounding(s.essence), 1)
+        rating = maximum(s.rounding(s.knowledge_rating(s.essence)), 1)
         knows, hours = s.quest(dice, rating, s.quest_dice), quest_hours(dice, rating)
     tn, more_hours = s.eased_design(dice, s.rounding(s.design_tn(stress, complexity)))
     design = s.successes(dice, "Design test", s.design_dice, tn)
-    weeks = time_taken(s.design_weeks(*karmas), design)
+    weeks = s.time_taken(s.design_weeks(*karmas), design)
 
     ritual_tn = s.rounding(s.ritual_tn(stress, complexity))
     ritual = s.successes(dice, "Ritual test", s.ritual_dice, ritual_tn)
     for_stress = minimum(ritual, s.stress_successes, ceil(s.ritual_limit / s.ritual_percent))
-    days = time_taken(s.ritual_days(*karmas, s.creator_pays), ritual - for_stress)
+    days = s.time_taken(s.ritual_days(*karmas, s.creator_pays), ritual - for_stress)
 
+    created, final = knows & (design >= 1) & (ritual >= 1), s.stress(for_stress)
     return {
-        "created": knows & (design >= 1) & (ritual >= 1),
+        "created": created,
         "design_weeks": weeks,
         "ritual_days": days,
         "days": (hours + more_hours) / 24 + 7 * weeks + days,
         "karma": s.karma,
-        "stress": listed * s.share_left(for_stress),
+        "stress": final,
+        "dies": s.dies(dice, s.carried + final, s.essence, tested=created),
     }

@@ -75,9 +75,29 @@ class Reduced(Settings):
     buy_down = pick(Whole("Steps of stress bought off", 0, 0, 20, usual=(0, 5)))
     buy_down_percent = knob(Whole("Percent of stress in a step", 10, 1, 100, usual=(5, 20)))
     buy_down_limit = knob(Whole("Most percent of stress bought off", 50, 0, 100, step=5))
+    ritual_percent = knob(
+        Whole("Percent of stress off for a ritual success", 5, 1, 100, usual=(1, 10))
+    )
+    ritual_limit = knob(Whole("Most percent of stress off by ritual", 20, 0, 100, step=5))
+    reductions = reading(
+        Choice(
+            "Karma's and the ritual's cuts in stress",
+            "add",
+            {"add": "add up", "multiply": "multiply", "capped": "share one limit"},
+        )
+    )
 
-    def share_bought(self, steps: Value) -> Number:
-        return minimum(steps * self.buy_down_percent, self.buy_down_limit) / 100
+    def share_left(self, steps: Value, ritual_successes: Value) -> Number:
+        bought = minimum(steps * self.buy_down_percent, self.buy_down_limit) / 100
+        ritual = minimum(ritual_successes * self.ritual_percent, self.ritual_limit) / 100
+        if self.reductions == "multiply":
+            return (1 - bought) * (1 - ritual)
+        limit = self.buy_down_limit / 100 if self.reductions == "capped" else 1
+        return 1 - minimum(bought + ritual, limit)
+
+
+class Finished(Settings):
+    ritual_successes = Whole("Ritual successes spent on stress", 0, 0, 20, usual=(0, 4), better=1)
 
 
 class BuyingDown(Reduced):
@@ -107,14 +127,16 @@ class OneForm(Catalogue, BuyingDown):
     def karma(self) -> Number:
         return self.design_karma + self.karma_for(self.buy_down)
 
-    @property
-    def stress(self) -> Number:
-        return self.form_stress[self.form] * (1 - self.share_bought(self.buy_down))
+    def stress(self, ritual_successes: Value) -> Number:
+        return self.form_stress[self.form] * self.share_left(self.buy_down, ritual_successes)
 
 
-class Form(OneForm, Targets, Subject):
-    form = pick(OneForm.form)
+class Carrier(Subject):
     carried = Amount("Stress already carried", 0, 0, 100, step=0.5, usual=(0, 6))
+
+
+class Form(OneForm, Finished, Targets, Carrier):
+    form = pick(OneForm.form)
 
 
 @scenario(
@@ -132,26 +154,27 @@ class Form(OneForm, Targets, Subject):
 def form(dice: Dice, s: Form) -> Outcomes:
     """What does a form from the catalogue cost, and what does it risk?"""
     listed, complexity = s.form_stress[s.form], s.complexity_of(s.form)
+    stress = s.stress(s.ritual_successes)
     return {
         "rating": FORMS[s.form]["rating"],
         "range": s.range_metres * (s.form == "interaction"),
         "karma": s.karma,
-        "stress": s.stress,
+        "stress": stress,
         "complexity": complexity,
         "design_tn": s.rounding(s.design_tn(listed, complexity)),
         "ritual_tn": s.rounding(s.ritual_tn(listed, complexity)),
-        "dies": s.dies(dice, dice.note("Total stress", s.carried + s.stress), s.essence),
+        "dies": s.dies(dice, dice.note("Total stress", s.carried + stress), s.essence),
         "legal": (s.form == "interaction") | (s.range_metres == 0),
     }
 
 
-class NewForm(Pricing, BuyingDown, Targets):
+class NewForm(Pricing, BuyingDown, Finished, Targets):
     stress = Amount("Essence cost of the implant copied", 2, 0, 30, step=0.25, usual=(0, 6))
     stats = Whole("Game statistics affected", 2, 0, 30, usual=(0, 6))
     side_effects_removed = Whole("Side effects removed", 0, 0, 20, usual=(0, 3))
     base_complexity = knob(Whole("Complexity before any statistic", 1, 0, 10, usual=(0, 3)))
-    side_effect_complexity = knob(
-        Whole("Complexity to remove a side effect", 1, 0, 10, usual=(0, 3))
+    added_complexity = knob(
+        Rule("Complexity added", "stats + side_effects", ("stats", "side_effects"))
     )
 
 
@@ -165,11 +188,11 @@ class NewForm(Pricing, BuyingDown, Targets):
 )
 def new_form(dice: Dice, s: NewForm) -> Outcomes:
     """What would a form that is not in the catalogue cost?"""
-    complexity = s.base_complexity + s.stats + s.side_effects_removed * s.side_effect_complexity
+    complexity = s.base_complexity + s.added_complexity(s.stats, s.side_effects_removed)
     return {
         "complexity": complexity,
         "karma": dice.note("Base karma", s.price(s.stress, complexity)) + s.karma_for(s.buy_down),
-        "final_stress": s.stress * (1 - s.share_bought(s.buy_down)),
+        "final_stress": s.stress * s.share_left(s.buy_down, s.ritual_successes),
         "design_tn": s.rounding(s.design_tn(s.stress, complexity)),
         "ritual_tn": s.rounding(s.ritual_tn(s.stress, complexity)),
     }

@@ -1,10 +1,10 @@
 """A subject's whole set of forms."""
 
-from collections import Counter
-from itertools import accumulate
+from collections import defaultdict
+from itertools import accumulate, takewhile
 
 from oddsmith.sim.dice import Dice
-from oddsmith.sim.number import Number, floor, maximum, number, where
+from oddsmith.sim.number import Number, Value, floor, maximum, number, where
 from oddsmith.sim.rules.astral.forms import (
     FAMILIES,
     FORMS,
@@ -13,10 +13,11 @@ from oddsmith.sim.rules.astral.forms import (
     STRESS,
     BuyingDown,
     Catalogue,
+    Finished,
 )
 from oddsmith.sim.rules.astral.overstress import OVERSTRESS, Dissolving
 from oddsmith.sim.scenario import LEGAL, Outcome, Outcomes, scenario
-from oddsmith.sim.settings import Amount, Rule, Several, Switch, Whole, pick, reading
+from oddsmith.sim.settings import Amount, Column, Rule, Several, Switch, Whole, pick, reading
 
 GAINS = {
     "intelligence": "Intelligence",
@@ -30,14 +31,20 @@ GAINS = {
     "tactical_computer": "Tactical computer rating",
     "senses": "Senses",
 }
+GAINED = {
+    f"{form}.{stat}": {"name": f"{row['name']}, {GAINS[stat]}", "gain": gain}
+    for form, row in FORMS.items()
+    for stat, gain in row.get("gains", {}).items()
+}
 CARRIED = Several("Forms, in the order gained", "fluidity_2+speedy_thoughts_3+aural_armor_2", NAMES)
 
 
-class Loadout(Catalogue, BuyingDown, Dissolving):
+class Loadout(Catalogue, BuyingDown, Finished, Dissolving):
     forms = pick(CARRIED)
     buy_down = pick(Whole("Steps of stress bought off the largest form", 0, 0, 20, usual=(0, 5)))
     buy_down_others = pick(Whole("Steps bought off each other form", 0, 0, 20, usual=(0, 5)))
     essence_drop = Amount("Essence lost afterwards", 0, 0, 30, step=0.5, usual=(0, 3))
+    form_gain = Column(GAINED, "gain", Whole("Gain", 0, 0, 30))
     retests = reading(Switch("Every worsening calls for a new overstress test", True))
     forms_stack = reading(Switch("Two forms of one kind stack", False))
     cured_when = reading(
@@ -50,16 +57,18 @@ class Loadout(Catalogue, BuyingDown, Dissolving):
     )
     removal_days = reading(Rule("Base days to remove a form", "karma", ("karma",), cases=["0"]))
 
-    def gained(self, stat: str) -> int:
-        gains = [(FAMILIES[form], FORMS[form].get("gains", {}).get(stat, 0)) for form in self.forms]
-        counted = gains if self.forms_stack else dict(sorted(gains)).items()
-        return sum(gain for _, gain in counted)
+    def gained(self, stat: str) -> Value:
+        gains, by_family = self.form_gain, defaultdict(list)
+        for form in self.forms:
+            by_family[FAMILIES[form]].append(gains.get(f"{form}.{stat}", 0))
+        return sum(sum(each) if self.forms_stack else maximum(*each) for each in by_family.values())
 
     @property
     def legal(self) -> bool:
-        senses = any(FORMS[form].get("sense") for form in self.forms)
-        repeats = any(n > 1 for n in Counter(FAMILIES[form] for form in self.forms).values())
-        return (not senses or "sensory_base" in self.forms) and (self.forms_stack or not repeats)
+        before_base = takewhile(lambda form: form != "sensory_base", self.forms)
+        repeats = len({FAMILIES[form] for form in self.forms}) < len(self.forms)
+        baseless = any(FORMS[form].get("sense") for form in before_base)
+        return not baseless and (self.forms_stack or not repeats)
 
 
 @scenario(
@@ -80,7 +89,10 @@ def loadout(dice: Dice, s: Loadout) -> Outcomes:
     steps = [
         s.buy_down_others if each != largest_first[0] else s.buy_down for each in range(len(listed))
     ]
-    stresses = [stress * (1 - s.share_bought(n)) for stress, n in zip(listed, steps, strict=True)]
+    stresses = [
+        stress * s.share_left(n, s.ritual_successes)
+        for stress, n in zip(listed, steps, strict=True)
+    ]
     totals = list(accumulate(stresses, initial=number(0)))
     stress, essence = totals[-1], maximum(s.essence - s.essence_drop, 0)
 

@@ -7,13 +7,14 @@ import numpy as np
 
 from oddsmith.sim.dice import Dice
 from oddsmith.sim.number import Number, Value, look_up, minimum, number, where
-from oddsmith.sim.rules.shadowrun import LEVELS, TRACK, Wounds, pool, rising_rerolls
+from oddsmith.sim.rules.shadowrun import LEVELS, TRACK, Wounds, level_of, pool, rising_rerolls
 from oddsmith.sim.ruleset import data_file
 from oddsmith.sim.scenario import Outcomes, chance, cost, scenario
-from oddsmith.sim.settings import Choice, Whole, assumption
+from oddsmith.sim.settings import Choice, Column, Whole, assumption
 from oddsmith.sim.steps import Array
 
 PLACES = data_file(__package__, "places.toml")
+HARMFUL = {place: row for place, row in PLACES.items() if "damage" in row}
 CITADEL = len(PLACES)
 RING = CITADEL + 1
 MOVES = range(2, 13)
@@ -54,6 +55,7 @@ class Quester(Wounds):
     quest_magic = pool("Quester's Magic", 8)
     quest_willpower = pool("Quester's Willpower", 6)
     astral_pool = pool("Quester's Astral Pool", 2, usual=(0, 6))
+    place_damage = Column(HARMFUL, "damage", Whole("Damage level", 0, 0, 4))
     spirit_damage = assumption(Choice("Damage from the spirit on a quest", "M", LEVELS))
     karma_place = assumption(
         Choice(
@@ -86,10 +88,8 @@ class Quester(Wounds):
         wounds = {"stun": number(0), "physical": number(0)}
         for place, row in PLACES.items():
             here, visited = going & visited % 2, visited // 2
-            count, damage = (
-                quester[row["dice"]] + quester["pool"],
-                row.get("damage", self.spirit_damage),
-            )
+            count = quester[row["dice"]] + quester["pool"]
+            damage = self.place_damage.get(place, level_of(self.spirit_damage))
             with dice.during("", when=here):
                 again = rerolls if place == self.karma_place else 0
                 taken = self.resist(dice, row["name"], count, rating, damage, again)

@@ -6,7 +6,6 @@ from oddsmith.sim.rules.penetration.totals import (
     Connection,
     HouseRule,
     Stress,
-    Sympathy,
     Ties,
     characteristic,
     score,
@@ -38,7 +37,7 @@ class Footnote(Settings):
         return (maximum(net, 0) if self.boost_optional else net) * self.boosts_allowed
 
 
-class Parma(Footnote, Sympathy, Ties, HouseRule):
+class Parma(Footnote, Connection, Ties, HouseRule):
     parma = score("Parma Magica", 5, usual=(1, 10))
     form = score("Defender's Form", 5, usual=(0, 20))
     sympathy = Whole("Multiplier from sympathetic magic", 1, 0, 20, usual=(0, 4), better=1)
@@ -53,6 +52,7 @@ class Parma(Footnote, Sympathy, Ties, HouseRule):
             {"enemies": "the enemies named", "bonus": "the bonus", "multiplier": "the multiplier"},
         )
     )
+    parma_connects = reading(Switch("Parma needs an Arcane Connection, and gains by it", False))
     penalty_on_total = reading(Switch("Parma's penalty comes off the final total", True))
 
 
@@ -64,15 +64,16 @@ class Parma(Footnote, Sympathy, Ties, HouseRule):
 )
 def parma(dice: Dice, s: Parma) -> Outcomes:
     """How much does sympathetic magic strengthen Parma against a named enemy?"""
+    added = s.multiplier - 1 if s.parma_connects else s.sympathy
     bonus = {
-        "enemies": where(s.enemies <= s.parma, s.parma * s.sympathy, 0),
-        "bonus": s.parma * minimum(s.sympathy, 1),
-        "multiplier": s.parma * minimum(s.sympathy, maximum(s.parma - 1, 0)),
+        "enemies": where(s.enemies <= s.parma, s.parma * added, 0),
+        "bonus": s.parma * minimum(added, 1),
+        "multiplier": s.parma * minimum(added, maximum(s.parma - 1, 0)),
     }[s.parma_limits]
     weight = 1 if s.penalty_on_total else s.parma_factor
     boost = s.net_boost(bonus * s.parma_factor, s.parma, s.talent, weight)
     resistance = s.parma * s.parma_factor + s.form + boost
-    penetration = s.attack - s.level * s.subtract_level + dice.stress("Attacker's die")
+    penetration = s.attack - s.lost_to(s.level) + dice.stress("Attacker's die")
     through = s.beats(penetration, resistance + dice.stress("Defender's die"))
     return {"boost": boost, "resistance": resistance, "resisted": ~through}
 

@@ -6,6 +6,7 @@ from oddsmith.sim.rules.penetration.totals import (
     LEVEL,
     PENETRATES,
     PENETRATION,
+    Connection,
     HouseRule,
     Target,
     Vis,
@@ -65,7 +66,7 @@ class Enchantment(HouseRule, Target):
             "effect_level": counted,
         }[basis if basis in _ARTS else base]
         subtracted = counted + bought * (self.bought_levels == "always")
-        total = starts_from + bought * self.bought_rate - subtracted * self.subtract_level
+        total = starts_from + bought * self.bought_rate - self.lost_to(subtracted)
         return total if self.negative_penetration else maximum(total, 0)
 
 
@@ -113,11 +114,12 @@ def budget(dice: Dice, s: Budget) -> Outcomes:
     }
 
 
-class Potion(HouseRule, Target, Vis):
+class Potion(HouseRule, Target, Vis, Connection):
     lab_total = score("Lab Total", 40, usual=(10, 60))
     level = Whole("Effect level", 10, 0, 200, usual=(5, 40))
     doses = pick(Whole("Doses", 1, 1, 200, usual=(1, 8)))
     dose_points = assumption(Whole("Points of Lab Total for an extra dose", 5, 1, 50, usual=(4, 6)))
+    talent_helps = reading(Switch("Talent and sympathy help a potion", False))
     potion_rate = reading(Whole("Penetration for a point of Lab Total", 1, 0, 10, usual=(1, 2)))
 
 
@@ -134,7 +136,8 @@ def potion(dice: Dice, s: Potion) -> Outcomes:
     spare = dice.note("Points left after doses", excess - (s.doses - 1) * s.dose_points)
     legal = spare >= 0
     # The book gives potions no Penetration, so there they stand as a default device does.
-    penetration = legal * (spare * s.potion_rate if s.subtract_level else s.level)
+    bought = spare * s.potion_rate * s.subtract_level + s.talent * s.multiplier * s.talent_helps
+    penetration = legal * (s.level - s.lost_to(s.level) + bought)
     return {
         "brewed": legal * s.doses,
         "penetration": penetration,

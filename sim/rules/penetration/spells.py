@@ -38,7 +38,7 @@ class Caster(HouseRule, Target, Stress, Connection, Vis):
         return self.stress_roll(dice, "Casting die", self.vis * self.vis_botch_dice)
 
     def penetration(self, total: Number, level: Number) -> Number:
-        return total + (self.talent * self.multiplier - level * self.subtract_level)
+        return total + (self.talent * self.multiplier - self.lost_to(level))
 
 
 class Formulaic(Caster):

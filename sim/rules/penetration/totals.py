@@ -20,6 +20,10 @@ def characteristic(label: str, default: int) -> Whole:
 
 class HouseRule(Settings):
     subtract_level = knob(Switch("The level comes off Penetration (no is the book rule)", True))
+    level_penalty = knob(Rule("Penetration lost to the level", "level", ("level",)))
+
+    def lost_to(self, level: Value) -> Number:
+        return self.level_penalty(level) * self.subtract_level
 
 
 class Ties(Settings):
@@ -57,12 +61,9 @@ class Stress(Settings):
         return die, (die == 0) & (zeros > 0)
 
 
-class Sympathy(Settings):
+class Connection(Settings):
     talent = score("Penetration Talent", 3, usual=(0, 8))
     sympathy = Whole("Multiplier from sympathetic magic", 0, 0, 20, usual=(0, 4), better=1)
-
-
-class Connection(Sympathy):
     connection = Choice(
         "Arcane Connection",
         "none",

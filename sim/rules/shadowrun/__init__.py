@@ -4,14 +4,23 @@ from oddsmith.sim.dice import Dice, Test
 from oddsmith.sim.number import Number, Value, look_up, maximum, minimum
 from oddsmith.sim.ruleset import RuleSet
 from oddsmith.sim.scenario import Outcome, Outcomes, chance, scenario
-from oddsmith.sim.settings import Choice, Faces, Settings, Switch, Whole, knob, reading
+from oddsmith.sim.settings import Choice, Faces, Rule, Settings, Switch, Whole, knob, reading
 
 LEVELS = {"L": "Light", "M": "Moderate", "S": "Serious", "D": "Deadly"}
 TRACK = 10  # boxes on a condition monitor
 
 
+def level_of(letter: str) -> int:
+    """0 is unhurt, 1 is Light and 4 is Deadly."""
+    return list(LEVELS).index(letter) + 1
+
+
 def pool(label: str, default: int, usual: tuple[int, int] = (1, 12)) -> Whole:
     return Whole(label, default, 0, 300, usual=usual, better=1)
+
+
+def karma_pool(label: str, default: int) -> Whole:
+    return Whole(label, default, 0, 50, usual=(0, 6), better=1)
 
 
 class Tests(Settings):
@@ -44,16 +53,15 @@ class Wounds(Tests):
     serious_boxes = knob(Whole("Boxes in a Serious wound", 6, 0, 10))
     deadly_boxes = knob(Whole("Boxes in a Deadly wound", 10, 0, 20))
 
-    def level_left(self, level: str, successes: Number) -> Number:
-        """0 is unhurt, 1 is Light and 4 is Deadly."""
-        return maximum(list(LEVELS).index(level) + 1 - successes // self.staging, 0)
+    def level_left(self, level: Value, successes: Number) -> Number:
+        return maximum(level - successes // self.staging, 0)
 
     def boxes(self, level: Number) -> Number:
         wounds = [self.light_boxes, self.moderate_boxes, self.serious_boxes, self.deadly_boxes]
         return look_up([0, *wounds], level)
 
     def resist(
-        self, dice: Dice, name: str, count: Value, tn: Value, level: str, rerolls: Value = 0
+        self, dice: Dice, name: str, count: Value, tn: Value, level: Value, rerolls: Value = 0
     ) -> Number:
         """The boxes taken."""
         return self.boxes(self.level_left(level, self.successes(dice, name, count, tn, rerolls)))
@@ -75,9 +83,15 @@ def rising_rerolls(karma: Number) -> Number:
     return look_up([bought for bought in range(20) for _ in range(bought + 1)], karma)
 
 
-def time_taken(base: Number, successes: Number) -> Number:
-    """Successes divide a base time. With none, it stands."""
-    return base / maximum(successes, 1)
+class Time(Settings):
+    time_taken = reading(
+        Rule(
+            "Time taken",
+            "base / max(successes, 1)",
+            ("base", "successes"),
+            cases=["base / (successes + 1)"],
+        )
+    )
 
 
 class SuccessTest(Tests):

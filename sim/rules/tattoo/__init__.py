@@ -1,6 +1,17 @@
 """Tattoo magic, a house rule for Shadowrun's 3rd edition."""
 
-from oddsmith.sim.rules.tattoo import book, campaign, making, prices, questions, spell, threats
+from oddsmith.sim.rules.tattoo import (
+    book,
+    campaign,
+    casting,
+    creation,
+    ink,
+    mending,
+    prices,
+    questions,
+    spell,
+    threats,
+)
 from oddsmith.sim.ruleset import RuleSet, with_examples
 
 RULES = RuleSet(
@@ -8,8 +19,8 @@ RULES = RuleSet(
     "Tattoo magic",
     with_examples(
         __name__,
-        *(making.quickening, spell.drain, making.casting, making.ink, making.creation),
-        *(prices.price, prices.upgrade, prices.repair, prices.skin),
+        *(casting.quickening, spell.drain, casting.casting, ink.ink, creation.creation),
+        *(prices.price, mending.upgrade, mending.repair, prices.skin),
         *(threats.dispelling, threats.ward, threats.damage, threats.wound),
         *(campaign.campaign, book.book),
     ),

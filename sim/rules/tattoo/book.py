@@ -2,8 +2,8 @@
 
 from oddsmith.sim.dice import Dice
 from oddsmith.sim.number import maximum, minimum, where
-from oddsmith.sim.rules.shadowrun import LEVELS, pool
-from oddsmith.sim.rules.tattoo.making import BOUND, CASTER_DICE, EFFECT, SPELL_TN, TwoDrains
+from oddsmith.sim.rules.shadowrun import level_of, pool
+from oddsmith.sim.rules.tattoo.casting import BOUND, CASTER_DICE, EFFECT, SPELL_TN, TwoDrains
 from oddsmith.sim.rules.tattoo.prices import KARMA
 from oddsmith.sim.rules.tattoo.spell import CASTER_BOXES
 from oddsmith.sim.scenario import Outcome, Outcomes, cost, scenario
@@ -15,6 +15,7 @@ BOOK = {
     "extra_force_karma": "extra",
     "extra_force_allowed": "extra <= force",
     "dispel_force": "2 * (force + extra)",
+    "force_against_wards": "force + extra",
     "orichalcum_discount": 0,
     "essence_penalty": "0",
     "quality_counts": False,
@@ -50,7 +51,7 @@ def book(dice: Dice, s: BookQuickening) -> Outcomes:
     effect = s.successes(dice, "Casting test", s.caster_dice, s.spell_tn)
     speed, botch = s.test(dice, "Quickening test", s.quickening_dice, s.caster_dice)
     bound = (effect >= 1) & ~botch
-    base = s.quickening_turns(list(LEVELS).index(s.drain_level) + 1)
+    base = s.quickening_turns(level_of(s.drain_level))
     karma = s.force + minimum(s.extra_karma, s.force)
     return {
         "bound": bound,

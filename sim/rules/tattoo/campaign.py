@@ -1,14 +1,13 @@
 """A tattoo's life over a campaign."""
 
 from oddsmith.sim.dice import Dice
-from oddsmith.sim.number import number, where
-from oddsmith.sim.rules.tattoo.prices import Repairs
+from oddsmith.sim.number import maximum, number, where
+from oddsmith.sim.rules.shadowrun import LEVELS, level_of
+from oddsmith.sim.rules.tattoo.mending import Repairs
 from oddsmith.sim.rules.tattoo.spell import Activation
 from oddsmith.sim.rules.tattoo.threats import FORCE_LEFT, Scarring
 from oddsmith.sim.scenario import Outcome, Outcomes, cost, scenario
-from oddsmith.sim.settings import Whole, pick
-
-SERIOUS = 3
+from oddsmith.sim.settings import Choice, Whole, knob, pick
 
 
 class Campaign(Activation, Scarring, Repairs):
@@ -18,6 +17,7 @@ class Campaign(Activation, Scarring, Repairs):
         "Percent of sessions with a Serious wound", 25, 0, 100, usual=(0, 100, 25)
     )
     repair_after = pick(Whole("Force lost before a repair (0 for never)", 1, 0, 50, usual=(0, 3)))
+    checked_from = knob(Choice("Least physical drain that calls for a damage check", "S", LEVELS))
 
 
 @scenario(
@@ -36,18 +36,17 @@ def campaign(dice: Dice, s: Campaign) -> Outcomes:
     activations = boxes = wounds = lost = repairs = number(0)
     for session in range(1, s.sessions + 1):
         with dice.during(f"Session {session}"):
-            works, burned = force > 0, number(False)
+            left = force
             for _ in range(s.activations):
-                with dice.during("", when=works):
-                    level = where(works, s.activation(dice, s.bonus_dice, s.background, force), 0)
+                with dice.during("", when=(works := left > 0)):
+                    level = where(works, s.activation(dice, s.bonus_dice, s.background, left), 0)
                 activations, boxes = activations + works, boxes + s.boxes(level)
-                burned |= (level >= SERIOUS) & s.is_physical(force)
+                burned = (level >= level_of(s.checked_from)) & s.is_physical(left)
+                wounds, left = wounds + burned, s.after_wound(dice, left, burned)
 
-            # A session's wounds, in combat or from physical drain, call for one check between them.
-            wounded = dice.count("Serious wound", 1, 100, at_most=s.wound_percent) | burned
-            wounds += wounded
-            left = s.after_wound(dice, force, wounded)
-            lost += left < force
+            wounded = dice.count("Wound in a fight", 1, 100, at_most=s.wound_percent)
+            wounds, left = wounds + wounded, s.after_wound(dice, left, wounded)
+            lost += maximum(force - left, 0)
 
             repaired = (s.repair_after > 0) & (left < s.force)
             repaired &= (s.force - left >= s.repair_after) | (left == 0)

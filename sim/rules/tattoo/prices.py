@@ -3,11 +3,10 @@
 from math import prod
 
 from oddsmith.sim.dice import Dice
-from oddsmith.sim.number import Number, Value, maximum, minimum, number, where
+from oddsmith.sim.number import Number, Value, maximum, minimum, where
 from oddsmith.sim.rules.tattoo.spell import Tattoo
 from oddsmith.sim.scenario import LEGAL, Outcome, Outcomes, chance, cost, scenario
 from oddsmith.sim.settings import (
-    Choice,
     Rule,
     Settings,
     Several,
@@ -56,6 +55,10 @@ class Hardening(Hardened, Binding):
             cases=["max(ceil(force * extra / 2), extra)", "extra * max(floor(force / 2), 1)"],
         )
     )
+    extra_force_allowed = knob(Rule("Extra Force is allowed when", "true", ("force", "extra")))
+
+    def allows(self, force: Number, extra: Number) -> Number:
+        return self.extra_force_allowed(force, extra) != 0
 
 
 class Orichalcum(Tattoo):
@@ -91,7 +94,7 @@ class Bill(Hardening, Orichalcum):
 
 
 class Price(Bill, Area):
-    extra_force_allowed = knob(Rule("Extra Force is allowed when", "true", ("force", "extra")))
+    pass
 
 
 @scenario(
@@ -107,65 +110,8 @@ def price(dice: Dice, s: Price) -> Outcomes:
         "effective_force": s.effective_force,
         "karma": s.karma(dice.note("Orichalcum used", s.orichalcum_used)),
         "area": s.skin_area(s.force),
-        "legal": s.extra_force_allowed(s.force, s.extra_force) != 0,
+        "legal": s.allows(s.force, s.extra_force),
     }
-
-
-class Upgrade(Hardening, Area):
-    force = Whole("Force now", 4, 1, 50, usual=(1, 6))
-    extra_force = Whole("Extra effective Force now", 0, 0, 50, usual=(0, 6))
-    added_force = pick(Whole("Force added", 2, 0, 50, usual=(0, 4)))
-    added_extra_force = pick(Whole("Extra effective Force added", 0, 0, 50, usual=(0, 6)))
-    reprice_extra = reading(Switch("An upgrade reprices the extra Force already bought", True))
-    upgrade_inks = reading(
-        Choice("An upgrade inks", "added", {"added": "the added skin", "all": "the whole tattoo"})
-    )
-
-
-@scenario(
-    "tattoo.upgrade",
-    effective_force=Outcome("Force against dispelling", good=True),
-    karma=KARMA,
-    area=cost("Skin to ink", "cm²"),
-)
-def upgrade(dice: Dice, s: Upgrade) -> Outcomes:
-    """What does raising a tattoo's Force or effective Force cost?"""
-    force, extra = s.force + s.added_force, s.extra_force + s.added_extra_force
-    credited_at = s.force if s.reprice_extra else force
-    paid = s.binding_karma(s.force) + s.extra_force_karma(credited_at, s.extra_force)
-    new_price = s.binding_karma(force) + s.extra_force_karma(force, extra)
-    kept = (s.upgrade_inks == "added") | (s.added_force == 0)
-    return {
-        "effective_force": s.dispel_force(force, extra),
-        "karma": maximum(dice.note("New price", new_price) - dice.note("Credit", paid), 0),
-        "area": s.skin_area(force) - kept * s.skin_area(s.force),
-    }
-
-
-class Repairs(Tattoo, Binding):
-    repair_price = reading(
-        Choice(
-            "Karma for a repair",
-            "difference",
-            {"difference": "the difference in price", "full": "the full price", "free": "nothing"},
-        )
-    )
-
-    def repair_karma(self, force_left: Number) -> Number:
-        full = self.binding_karma(self.force)
-        still_bound = where(force_left > 0, self.binding_karma(maximum(force_left, 1)), 0)
-        prices = {"difference": maximum(full - still_bound, 0), "full": full, "free": number(0)}
-        return where(force_left < self.force, prices[self.repair_price], 0)
-
-
-class Repair(Repairs):
-    force_lost = Whole("Force lost", 1, 0, 50, usual=(0, 4))
-
-
-@scenario("tattoo.repair", karma=KARMA)
-def repair(dice: Dice, s: Repair) -> Outcomes:
-    """What does restoring a damaged tattoo cost?"""
-    return {"karma": s.repair_karma(dice.note("Force left", maximum(s.force - s.force_lost, 0)))}
 
 
 def _share(part: str, percent: int) -> Whole:

@@ -2,7 +2,7 @@
 
 from oddsmith.sim.dice import Dice
 from oddsmith.sim.number import Number, Value, where
-from oddsmith.sim.rules.shadowrun import LEVELS, Wounds, pool
+from oddsmith.sim.rules.shadowrun import LEVELS, Wounds, level_of, pool
 from oddsmith.sim.ruleset import data_file
 from oddsmith.sim.scenario import Outcome, Outcomes, chance, scenario
 from oddsmith.sim.settings import Amount, Choice, Rule, Settings, Switch, Whole, knob, pick, reading
@@ -47,7 +47,7 @@ class Spell(Tattoo, Wounds):
     ) -> Number:
         """The damage level left after resisting this spell's drain."""
         tn = self.drain_tn(self.force if force is None else force, self.drain_modifier, background)
-        return self.level_left(self.drain_level, self.successes(dice, name, count, tn))
+        return self.level_left(level_of(self.drain_level), self.successes(dice, name, count, tn))
 
 
 class Wearer(Spell):
@@ -73,17 +73,14 @@ class Activation(Wearer, Essence):
     background = background_count("Background count", 2)
     magic = Whole("Wearer's Magic (0 if mundane)", 0, 0, 30, usual=(0, 8))
     physical_when = knob(Rule("Drain is physical when", "force > magic", ("force", "magic")))
-
-    def is_physical(self, force: Number) -> Number:
-        return self.physical_when(force, where(self.magic > 0, self.magic, self.essence)) != 0
-
-
-class Drain(Activation):
     attribute_boost = Whole("Magical boost to that attribute", 0, 0, 30, usual=(0, 4), better=1)
     boost_counts = reading(Switch("A magical boost adds drain dice", False))
 
     def drain_dice(self, bonus_dice: Number) -> Number:
         return super().drain_dice(bonus_dice) + self.attribute_boost * self.boost_counts
+
+    def is_physical(self, force: Number) -> Number:
+        return self.physical_when(force, where(self.magic > 0, self.magic, self.essence)) != 0
 
 
 @scenario(
@@ -92,7 +89,7 @@ class Drain(Activation):
     wounded=chance("Chance of a drain wound", good=False),
     physical=chance("Chance that drain is physical", good=False),
 )
-def drain(dice: Dice, s: Drain) -> Outcomes:
+def drain(dice: Dice, s: Activation) -> Outcomes:
     """What does switching a tattoo on cost its wearer?"""
     dice.note("Drain Power of the spell", s.drain_tn(s.force, s.drain_modifier, 0))
     dice.note("Drain TN with background count", s.drain_tn(s.force, s.drain_modifier, s.background))

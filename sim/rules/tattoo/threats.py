@@ -86,7 +86,11 @@ def dispelling(dice: Dice, s: Dispelling) -> Outcomes:
     }
 
 
-class Ward(Hardened, Tests):
+class Ward(Tattoo, Tests):
+    extra_force = Hardened.extra_force
+    force_against_wards = reading(
+        Rule("Force against wards", "force", ("force", "extra"), cases=["force + extra"])
+    )
     ward_force = Whole("Ward's Force", 4, 1, 50, usual=(1, 10))
     ward_ties = assumption(Choice("Winner of a tie with a ward", "ward", ("ward", "tattoo")))
 
@@ -94,7 +98,8 @@ class Ward(Hardened, Tests):
 @scenario("tattoo.ward", survives=chance("Chance that the spell survives", good=True))
 def ward(dice: Dice, s: Ward) -> Outcomes:
     """Does an active tattoo survive crossing a ward?"""
-    net = s.contest(dice, "Tattoo's test", s.effective_force, "Ward's test", s.ward_force)
+    force = s.force_against_wards(s.force, s.extra_force)
+    net = s.contest(dice, "Tattoo's test", force, "Ward's test", s.ward_force)
     return {"survives": net >= (1 if s.ward_ties == "ward" else 0)}
 
 
@@ -112,6 +117,7 @@ class Checks(Settings):
 
 
 class Scarring(Tattoo, Checks):
+    force_per_check = knob(Whole("Force lost to a failed damage check", 1, 0, 10, usual=(1, 3)))
     damage_against = reading(
         Choice(
             "A damage check is against",
@@ -124,7 +130,7 @@ class Scarring(Tattoo, Checks):
         with dice.during("", when=wounded & (force > 0)):
             against = force if self.damage_against == "current" else self.force
             lost = self.damaged(self.damage_roll(dice), against) & wounded
-            return dice.note("Force left", maximum(force - lost, 0))
+            return dice.note("Force left", maximum(force - lost * self.force_per_check, 0))
 
 
 class Damage(Scarring):
@@ -143,19 +149,23 @@ def damage(dice: Dice, s: Damage) -> Outcomes:
 
 class Wound(Checks):
     tattoos = Several("Force of each tattoo", "4+4+6", FORCES)
+    on_lost_limb = Whole(
+        "How many of them, from the first, go with a lost limb", 0, 0, 200, usual=(0, 2)
+    )
     one_check = reading(Switch("One damage check serves every tattoo", False))
 
 
 @scenario(
     "tattoo.wound",
     damaged=Outcome("Tattoos damaged", "tattoos", good=False),
+    lost=Outcome("Tattoos lost with a limb", "tattoos", good=False),
     any_damaged=chance("Chance that any is damaged", good=False),
 )
 def wound(dice: Dice, s: Wound) -> Outcomes:
     """How many of a set of tattoos does one bad wound damage?"""
     shared = s.damage_roll(dice) if s.one_check else None
+    kept = s.tattoos[s.on_lost_limb :]
     damaged = sum(
-        s.damaged(s.damage_roll(dice) if shared is None else shared, int(force))
-        for force in s.tattoos
+        s.damaged(s.damage_roll(dice) if shared is None else shared, int(force)) for force in kept
     )
-    return {"damaged": damaged, "any_damaged": damaged > 0}
+    return {"damaged": damaged, "lost": len(s.tattoos) - len(kept), "any_damaged": damaged > 0}

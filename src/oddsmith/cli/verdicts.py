@@ -13,6 +13,7 @@ from oddsmith.cli.terminal import as_data, records, say, table
 from oddsmith.sim.scenario import Outcome
 
 Row = Mapping[str, Any]
+_MOST_EFFECTS = 4  # JSON and CSV have every outcome
 
 
 def _first(frame: pd.DataFrame, top: int) -> list[dict[Any, Any]]:
@@ -81,7 +82,8 @@ def comparison(found: Comparison, shape: Format, top: int) -> None:
 def _difference(row: Row) -> tuple[str, ...]:
     outcome, error = Outcome("", row["unit"]), (row["high"] - row["low"]) / 2
     moved = change(row["change"], outcome, error)
-    moved += f" +/- {change(error, outcome, error).lstrip('+')}" if error else ""
+    if error:
+        moved = f"{moved.removesuffix(' points')} +/- {change(error, outcome, error)[1:]}"
     numbers = (bare(row["before"], outcome), bare(row["after"], outcome), moved)
     return f"{row['scenario']}: {row['outcome']}", row["who"], *numbers, row["verdict"]
 
@@ -140,7 +142,8 @@ def _solution(found: Tuning, row: Mapping[tuple[str, str], Any]) -> list[object]
         if name not in (found.objective, *found.targets.values())
         and (before := bare(found.current[name], outcome)) != told[name]
     ]
-    return [*cells, ", ".join(effects) or "none"]
+    more = [f"and {len(effects) - _MOST_EFFECTS} more"] * (len(effects) > _MOST_EFFECTS)
+    return [*cells, ", ".join(effects[:_MOST_EFFECTS] + more) or "none"]
 
 
 def findings(frame: pd.DataFrame, shape: Format, top: int) -> None:

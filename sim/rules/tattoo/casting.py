@@ -1,0 +1,137 @@
+"""Casting the spell into a tattoo."""
+
+from oddsmith.sim.dice import Dice
+from oddsmith.sim.number import Number, Value, maximum, minimum, where
+from oddsmith.sim.rules.shadowrun import KarmaPool, Tests, karma_pool, pool
+from oddsmith.sim.rules.tattoo.ink import Artist
+from oddsmith.sim.rules.tattoo.prices import KARMA, Binding
+from oddsmith.sim.rules.tattoo.spell import (
+    CASTER_BOXES,
+    WEARER_BOXES,
+    Essence,
+    Spell,
+    Wearer,
+    background_count,
+)
+from oddsmith.sim.scenario import Outcome, Outcomes, chance, scenario
+from oddsmith.sim.settings import (
+    Choice,
+    Rounding,
+    Rule,
+    Switch,
+    Whole,
+    knob,
+    pick,
+    reading,
+)
+
+BOUND = chance("Chance that the spell binds", good=True)
+EFFECT = Outcome("Successes in the spell", "successes", good=True)
+SPELL_TN = Whole("Spell's TN", 5, 2, 30, usual=(2, 8))
+CASTER_DICE = pool("Caster's dice", 18, usual=(6, 24))
+
+
+class Caster(Tests, KarmaPool, Essence):
+    spell_tn = SPELL_TN
+    caster_karma = karma_pool("Caster's karma for rerolls", 3)
+    casting_background = background_count("Background count at the casting", 0)
+    full_essence = knob(Whole("Essence of a whole body", 6, 0, 12))
+    essence_penalty = knob(Rule("Casting penalty for lost Essence", "lost / 2", ("lost",)))
+    essence_rounding = knob(Rounding("Rounding of the Essence penalty", "up"))
+
+    def casting(self, dice: Dice, count: Value) -> tuple[Number, Number]:
+        """The caster's TN and her successes."""
+        lost = dice.note("Essence lost", maximum(self.full_essence - self.essence, 0))
+        unrounded = dice.note("Essence penalty, unrounded", self.essence_penalty(lost))
+        penalty = dice.note("Essence penalty", self.essence_rounding(unrounded))
+        tn = dice.note("Casting TN", self.spell_tn + penalty + self.casting_background)
+        return tn, self.successes(dice, "Casting test", count, tn, self.rerolls(self.caster_karma))
+
+
+class Casting(Caster):
+    sorcery = pool("Caster's Sorcery", 6)
+    spell_pool = pool("Caster's Spell Pool", 6)
+    foci = pool("Dice from foci and spirits", 6, usual=(0, 10))
+    caster_karma = karma_pool("Caster's karma for rerolls", 0)
+
+
+@scenario(
+    "tattoo.casting",
+    successes=Outcome("Caster's successes", "successes", good=True),
+    bound=BOUND,
+    tn=Outcome("Casting TN"),
+)
+def casting(dice: Dice, s: Casting) -> Outcomes:
+    """How does the wearer's Essence hamper the caster, before any rerolls?"""
+    count = dice.note("Casting dice", s.sorcery + minimum(s.spell_pool, s.sorcery) + s.foci)
+    tn, successes = s.casting(dice, count)
+    return {"successes": successes, "bound": successes >= 1, "tn": tn}
+
+
+class TwoDrains(Spell):
+    caster_drain_dice = pool("Caster's drain dice", 6)
+    second_drain = reading(
+        Choice(
+            "The caster's second drain test",
+            "adds",
+            {"adds": "is a second hit", "replaces": "replaces the first"},
+        )
+    )
+
+    def caster_boxes(self, dice: Dice, background: Value, force: Value | None = None) -> Number:
+        first, second = (
+            self.boxes(self.drain(dice, name, self.caster_drain_dice, background, force))
+            for name in ("Caster's first drain test", "Caster's second drain test")
+        )
+        return first + second if self.second_drain == "adds" else second
+
+
+class Quickening(Wearer, TwoDrains, Caster, Artist, Binding):
+    caster_dice = CASTER_DICE
+    effect_goal = pick(Whole("Successes wanted in the spell", 8, 0, 300, usual=(0, 16)))
+    activation_background = background_count("Background count at activation", 2)
+    own_successes = reading(
+        Whole("Successes that the caster must roll herself", 1, 0, 10, usual=(0, 2))
+    )
+    successes_split = reading(Switch("Successes can be split; if not, the spell takes all", True))
+
+    def effect(self, successes: Number) -> Number:
+        return minimum(successes, self.effect_goal) if self.successes_split else successes
+
+    def binding(self, dice: Dice, quality: Number) -> tuple[Number, Number]:
+        """Whether the spell binds, and the successes that there are to share out."""
+        _, rolled = self.casting(dice, self.caster_dice)
+        bound = (rolled >= self.own_successes) & (rolled + quality >= 1)
+        return bound, dice.note("Successes to share out", where(bound, rolled + quality, 0))
+
+    def first_activation(self, dice: Dice, bound: Number, bonus_dice: Number) -> Number:
+        with dice.during("", when=bound):
+            dice.note("Bonus drain dice", bonus_dice)
+            level = self.activation(dice, bonus_dice, self.activation_background)
+        return where(bound, self.boxes(level), 0)
+
+
+@scenario(
+    "tattoo.quickening",
+    bound=BOUND,
+    successes=Outcome("Successes to share out", "successes", good=True),
+    effect=EFFECT,
+    caster_boxes=CASTER_BOXES,
+    wearer_boxes=WEARER_BOXES,
+    karma=KARMA,
+)
+def quickening(dice: Dice, s: Quickening) -> Outcomes:
+    """How strong is a new tattoo, and who gets hurt making it?"""
+    _, quality = s.tattooing(dice)
+    bound, successes = s.binding(dice, quality)
+    effect = s.effect(successes)
+    return {
+        "bound": bound,
+        "successes": successes,
+        "effect": effect,
+        "caster_boxes": s.caster_boxes(dice, s.casting_background),
+        "wearer_boxes": s.first_activation(
+            dice, bound, maximum(successes - s.effect_goal, 0) * s.successes_split
+        ),
+        "karma": s.binding_karma(s.force),
+    }

@@ -1,0 +1,95 @@
+"""Upgrading a tattoo and repairing one. Both go back to the artist and the caster."""
+
+from oddsmith.sim.dice import Dice
+from oddsmith.sim.number import Number, maximum, number, where
+from oddsmith.sim.rules.tattoo.casting import CASTER_DICE, Caster, TwoDrains
+from oddsmith.sim.rules.tattoo.ink import Inking
+from oddsmith.sim.rules.tattoo.prices import KARMA, Area, Binding, Hardening
+from oddsmith.sim.rules.tattoo.spell import CASTER_BOXES, Tattoo
+from oddsmith.sim.scenario import LEGAL, Outcome, Outcomes, chance, cost, scenario
+from oddsmith.sim.settings import Choice, Switch, Whole, pick, reading
+
+RECAST = {
+    "recast": chance("Chance that the spell binds again", good=True),
+    "successes": Outcome("Successes to share out", "successes"),
+    "caster_boxes": CASTER_BOXES,
+    "inking_days": cost("Time to ink the skin", "days"),
+}
+
+
+class Recasting(TwoDrains, Caster, Inking):
+    caster_dice = CASTER_DICE
+
+    def recast(self, dice: Dice, force: Number, kept: Number) -> dict[str, Number]:
+        """Ink a tattoo of Force `kept` out to `force`, and cast the spell into it again."""
+        base = maximum(self.inking_base_days(force) - self.inking_base_days(kept), 0)
+        days, quality = self.inking(dice, base)
+        _, successes = self.casting(dice, self.caster_dice)
+        return {
+            "recast": successes >= 1,
+            "successes": where(successes, successes + quality, 0),
+            "caster_boxes": self.caster_boxes(dice, self.casting_background, force),
+            "inking_days": days,
+        }
+
+
+class Upgrade(Recasting, Hardening, Area):
+    force = Whole("Force now", 4, 1, 50, usual=(1, 6))
+    extra_force = Whole("Extra effective Force now", 0, 0, 50, usual=(0, 6))
+    added_force = pick(Whole("Force added", 2, 0, 50, usual=(0, 4)))
+    added_extra_force = pick(Whole("Extra effective Force added", 0, 0, 50, usual=(0, 6)))
+    reprice_extra = reading(Switch("An upgrade reprices the extra Force already bought", True))
+    upgrade_inks = reading(
+        Choice("An upgrade inks", "added", {"added": "the added skin", "all": "the whole tattoo"})
+    )
+
+
+@scenario(
+    "tattoo.upgrade",
+    effective_force=Outcome("Force against dispelling", good=True),
+    karma=KARMA,
+    area=cost("Skin to ink", "cm²"),
+    **RECAST,
+    legal=LEGAL,
+)
+def upgrade(dice: Dice, s: Upgrade) -> Outcomes:
+    """What does raising a tattoo's Force or effective Force take?"""
+    force, extra = s.force + s.added_force, s.extra_force + s.added_extra_force
+    credited_at = s.force if s.reprice_extra else force
+    paid = s.binding_karma(s.force) + s.extra_force_karma(credited_at, s.extra_force)
+    new_price = s.binding_karma(force) + s.extra_force_karma(force, extra)
+    kept = where((s.upgrade_inks == "added") | (s.added_force == 0), s.force, 0)
+    return {
+        "effective_force": s.dispel_force(force, extra),
+        "karma": maximum(dice.note("New price", new_price) - dice.note("Credit", paid), 0),
+        "area": s.skin_area(force) - s.skin_area(kept),
+        **s.recast(dice, force, kept),
+        "legal": s.allows(force, extra),
+    }
+
+
+class Repairs(Tattoo, Binding):
+    repair_price = reading(
+        Choice(
+            "Karma for a repair",
+            "difference",
+            {"difference": "the difference in price", "full": "the full price", "free": "nothing"},
+        )
+    )
+
+    def repair_karma(self, force_left: Number) -> Number:
+        full = self.binding_karma(self.force)
+        still_bound = where(force_left > 0, self.binding_karma(maximum(force_left, 1)), 0)
+        prices = {"difference": maximum(full - still_bound, 0), "full": full, "free": number(0)}
+        return where(force_left < self.force, prices[self.repair_price], 0)
+
+
+class Repair(Recasting, Repairs):
+    force_lost = Whole("Force lost", 1, 1, 50, usual=(1, 4))
+
+
+@scenario("tattoo.repair", karma=KARMA, **RECAST)
+def repair(dice: Dice, s: Repair) -> Outcomes:
+    """What does restoring a damaged tattoo take?"""
+    left = dice.note("Force left", maximum(s.force - s.force_lost, 0))
+    return {"karma": s.repair_karma(left), **s.recast(dice, s.force, left)}
