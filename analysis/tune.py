@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from oddsmith.analysis.method import Method
-from oddsmith.analysis.sweeps import Axes, Grid, survey
+from oddsmith.analysis.sweeps import Axes, Grid, survey, thinned
 from oddsmith.sim import limits
 from oddsmith.sim.errors import OddsmithError
 from oddsmith.sim.rulebook import Rulebook
@@ -22,6 +22,7 @@ from oddsmith.sim.targets import Target
 
 _PLAYS = 30_000  # the most separate plays of a rule that an exhaustive search may take
 _SAMPLED_TRIALS = 5_000_000_000
+_NEAR = 8  # steps either way, when improving one setting
 _CONFIRMED = 20  # sampled winners that get a second look
 
 
@@ -243,8 +244,9 @@ class Search:
         while best != (best := found.positions[self._order(found)[0]].tolist()):
             for axis, size in enumerate(sizes):
                 line: list[Sequence[int]] = [[at] for at in best]
-                reach = 10 if found.sampled.any() else 500
-                line[axis] = range(max(best[axis] - reach, 0), min(best[axis] + reach + 1, size))
+                near = range(max(best[axis] - _NEAR, 0), min(best[axis] + _NEAR + 1, size))
+                now = int(self._distances[axis].argmin())
+                line[axis] = sorted({*near, *thinned(range(size), 2 * _NEAR), now})
                 found = _joined([found, self._try(line, quiet)])
         return found
 

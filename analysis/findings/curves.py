@@ -141,7 +141,8 @@ class _Curve:
 
     def _found(self, kind: str, size: float, text: str, *at: int) -> Finding:
         x, y = [self.x[each] for each in dict.fromkeys(at)], self.y[list(at[:2])]
-        causes: set[Hashable] = {(kind, self.setting, min(x[:2])), (kind, *sorted(y.round(9)))}
+        place = self.name if kind == "reversal" else min(x[:2])
+        causes: set[Hashable] = {(kind, self.setting, place), (kind, *sorted(y.round(9)))}
         if len(x) > 2:  # a cliff's sentence tells of the flat ground beyond it
             causes.add(("flat spot", self.setting, min(x[1:])))
         chance = float(y[1]) if self.outcome.yes_no else None

@@ -181,6 +181,7 @@ def tattoo_creation(
         "wearer_boxes": wearer_boxes,
         "caster_boxes": caster_boxes,
         "karma": karma,
+        "area": 100 * force * force,
         "binding_hours": hours,
         "days": days + Fraction(hours, 24),
     }
@@ -593,7 +594,7 @@ def anchor_ward(rng, *, ward="simple_ward", repeaters=0, save=15, days=7, **anch
 
 
 def anchor_exert(
-    rng, *, obstacle="simple_ward", exert_skill=0, exert_modifier=1, minutes=10, **anchor
+    rng, *, obstacle="simple_ward", exert_skill=0, exert_modifier=1, minutes=30, **anchor
 ):
     difficulty, every = {
         "basic_binding": (8, minutes),  # a binding is forced once, however long it takes

@@ -1,7 +1,7 @@
 """Rolls against an anchor: dismantling, dispelling, saves and Exert checks."""
 
 from oddsmith.sim.dice import Dice
-from oddsmith.sim.number import Number, Value, ceil, clip, maximum, where
+from oddsmith.sim.number import Number, Value, ceil, clip, where
 from oddsmith.sim.odds import Die
 from oddsmith.sim.rules.anchor.builds import RADIUS, STRAIN
 from oddsmith.sim.rules.anchor.parts import (
@@ -136,11 +136,9 @@ class Exert(Defended):
     obstacle = Choice("Obstacle", "simple_ward", names(OBSTACLES))
     exert_skill = skill("Exert", 0, better=True)
     exert_modifier = modifier("Strength modifier", better=True)
-    minutes = Whole("Minutes that an object is held inside a ward", 10, 1, 1000, usual=(1, 30))
+    minutes = Whole("Minutes that an object is held inside a ward", 30, 1, 1000, usual=(1, 30))
     difficulty = Column(OBSTACLES, "difficulty", Whole("Exert difficulty", 0, 0, 30))
-    check_minutes = Column(
-        OBSTACLES, "minutes", Whole("Minutes between checks (0 for one)", 0, 0, 1000)
-    )
+    check_minutes = Column(WARDS, "minutes", Whole("Minutes between Exert checks", 1, 1, 1000))
     overclock_bonus = knob(Whole("Overclock's bonus to each die", 2, 0, 10, usual=(1, 4)))
     overclock_raises_difficulty = reading(
         Switch("Overclock's bonus raises Exert difficulties", True)
@@ -158,8 +156,7 @@ def exert(dice: Dice, s: Exert) -> Outcomes:
     difficulty = dice.note("Difficulty", s.difficulty[s.obstacle] + raised)
     needed = difficulty - s.exert_skill - s.exert_modifier
     passes = dice.roll("First Exert check", 2, 6) >= needed
-    every = s.check_minutes[s.obstacle]
-    more = where(every > 0, ceil(s.minutes / maximum(every, 1)) - 1, 0)
+    more = ceil(s.minutes / s.check_minutes.get(s.obstacle, s.minutes)) - 1
     with dice.during("", when=passes & (more > 0)):
         failed = dice.count("Later checks failed", more, TWO_D6, at_most=ceil(needed) - 1)
     return {"passes": passes, "lasts": passes & (failed == 0)}

@@ -2,7 +2,7 @@
 
 from oddsmith.sim.dice import Dice
 from oddsmith.sim.number import Number, Value, maximum, where
-from oddsmith.sim.rules.shadowrun import Tests
+from oddsmith.sim.rules.shadowrun import Botches
 from oddsmith.sim.scenario import Outcome, Outcomes, chance, scenario
 from oddsmith.sim.settings import Amount, Rule, Whole, reading
 
@@ -16,7 +16,7 @@ OVERSTRESS = {
 _OF = ("stress", "essence")
 
 
-class Subject(Tests):
+class Subject(Botches):
     essence = Amount("Essence", 6, 0, 30, step=0.25, usual=(3, 6), better=1)
     rerolls = Whole("Rerolls of the overstress test", 0, 0, 20, usual=(0, 3), better=1)
     overstress_when = reading(

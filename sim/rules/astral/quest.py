@@ -7,7 +7,15 @@ import numpy as np
 
 from oddsmith.sim.dice import Dice
 from oddsmith.sim.number import Number, Value, look_up, minimum, number, where
-from oddsmith.sim.rules.shadowrun import LEVELS, TRACK, Wounds, level_of, pool, rising_rerolls
+from oddsmith.sim.rules.shadowrun import (
+    LEVELS,
+    TRACK,
+    Botches,
+    Wounds,
+    level_of,
+    pool,
+    rising_rerolls,
+)
 from oddsmith.sim.ruleset import data_file
 from oddsmith.sim.scenario import Outcomes, chance, cost, scenario
 from oddsmith.sim.settings import Choice, Column, Whole, assumption
@@ -50,7 +58,7 @@ def _route(dice: Dice) -> Number:
     return stop // RING
 
 
-class Quester(Wounds):
+class Quester(Wounds, Botches):
     quest_skill = pool("Quester's skill at each place", 8)
     quest_magic = pool("Quester's Magic", 8)
     quest_willpower = pool("Quester's Willpower", 6)

@@ -1,5 +1,7 @@
 """Shadowrun's base rules, which the tattoo and astral rule sets stand on."""
 
+from typing import Any
+
 from oddsmith.sim.dice import Dice, Test
 from oddsmith.sim.number import Number, Value, look_up, maximum, minimum
 from oddsmith.sim.ruleset import RuleSet
@@ -26,7 +28,7 @@ def karma_pool(label: str, default: int) -> Whole:
 class Tests(Settings):
     die = knob(Faces("The die", "1..6"))
     rule_of_six = knob(Switch("The highest face rolls again and adds", True))
-    rule_of_one = knob(Switch("A first roll of all lowest faces is a botch", True))
+    rule_of_one: Any = True  # a knob only where it can matter: see Botches
     lowest_tn = knob(Whole("Lowest target number", 2, 2, 12, usual=(2, 5)))
 
     def test(self, dice: Dice, name: str, count: Value, tn: Value, rerolls: Value = 0) -> Test:
@@ -44,6 +46,12 @@ class Tests(Settings):
     def contest(self, dice: Dice, name: str, ours: Value, rival: str, theirs: Value) -> Number:
         """Our net successes, when each side rolls its own rating against the other's."""
         return self.successes(dice, name, ours, theirs) - self.successes(dice, rival, theirs, ours)
+
+
+class Botches(Tests):
+    """For a scenario with rerolls, which a botch forbids, or one that tells of botches."""
+
+    rule_of_one = knob(Switch("A first roll of all lowest faces is a botch", True))
 
 
 class Wounds(Tests):
@@ -70,7 +78,7 @@ class Wounds(Tests):
         return minimum(boxes, 1) + (boxes >= self.moderate_boxes) + (boxes >= self.serious_boxes)
 
 
-class KarmaPool(Settings):
+class KarmaPool(Botches):
     reroll_price = reading(
         Choice("Karma for rerolls", "flat", {"flat": "1 each", "rising": "1, then 2, then 3"})
     )
@@ -94,7 +102,7 @@ class Time(Settings):
     )
 
 
-class SuccessTest(Tests):
+class SuccessTest(Botches):
     dice = Whole("Dice", 6, 0, 1000, usual=(1, 20), better=1)
     tn = Whole("Target number", 4, -20, 200, usual=(2, 14))
     rerolls = Whole("Rerolls of the failed dice", 0, 0, 50, usual=(0, 3), better=1)

@@ -2,7 +2,7 @@
 
 from oddsmith.sim.dice import Dice
 from oddsmith.sim.number import maximum, minimum, where
-from oddsmith.sim.rules.shadowrun import level_of, pool
+from oddsmith.sim.rules.shadowrun import Botches, level_of, pool
 from oddsmith.sim.rules.tattoo.casting import BOUND, CASTER_DICE, EFFECT, SPELL_TN, TwoDrains
 from oddsmith.sim.rules.tattoo.prices import KARMA
 from oddsmith.sim.rules.tattoo.spell import CASTER_BOXES
@@ -25,7 +25,7 @@ BOOK = {
 }
 
 
-class BookQuickening(TwoDrains):
+class BookQuickening(TwoDrains, Botches):
     spell_tn = SPELL_TN
     caster_dice = CASTER_DICE
     quickening_dice = pool("Caster's Sorcery plus grade", 8)

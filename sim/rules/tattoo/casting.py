@@ -2,7 +2,7 @@
 
 from oddsmith.sim.dice import Dice
 from oddsmith.sim.number import Number, Value, maximum, minimum, where
-from oddsmith.sim.rules.shadowrun import KarmaPool, Tests, karma_pool, pool
+from oddsmith.sim.rules.shadowrun import KarmaPool, karma_pool, pool
 from oddsmith.sim.rules.tattoo.ink import Artist
 from oddsmith.sim.rules.tattoo.prices import KARMA, Binding
 from oddsmith.sim.rules.tattoo.spell import (
@@ -31,7 +31,7 @@ SPELL_TN = Whole("Spell's TN", 5, 2, 30, usual=(2, 8))
 CASTER_DICE = pool("Caster's dice", 18, usual=(6, 24))
 
 
-class Caster(Tests, KarmaPool, Essence):
+class Caster(KarmaPool, Essence):
     spell_tn = SPELL_TN
     caster_karma = karma_pool("Caster's karma for rerolls", 3)
     casting_background = background_count("Background count at the casting", 0)

@@ -4,7 +4,7 @@ from oddsmith.sim.dice import Dice
 from oddsmith.sim.number import maximum, minimum, where
 from oddsmith.sim.rules.tattoo.casting import BOUND, EFFECT, Quickening
 from oddsmith.sim.rules.tattoo.ink import Ink
-from oddsmith.sim.rules.tattoo.prices import KARMA, Bill
+from oddsmith.sim.rules.tattoo.prices import AREA, KARMA, Bill
 from oddsmith.sim.rules.tattoo.spell import (
     CASTER_BOXES,
     WEARER_BOXES,
@@ -40,6 +40,7 @@ class Creation(Quickening, Ink, Bill):
     wearer_boxes=WEARER_BOXES,
     caster_boxes=CASTER_BOXES,
     karma=KARMA,
+    area=AREA,
     binding_hours=cost("Time to bind", "hours"),
     days=cost("Time in all", "days"),
     legal=LEGAL,
@@ -66,6 +67,7 @@ def creation(dice: Dice, s: Creation) -> Outcomes:
         "wearer_boxes": s.first_activation(dice, bound, maximum(successes - for_time - effect, 0)),
         "caster_boxes": where(usable, caster_boxes, 0),
         "karma": where(usable, karma, 0),
+        "area": s.skin_area(s.force),
         "binding_hours": hours,
         "days": ink_days + inking_days + s.days_waited + hours / 24,
         "legal": s.allows(s.force, s.extra_force),

@@ -2,7 +2,7 @@
 
 from oddsmith.sim.dice import Dice
 from oddsmith.sim.number import Number, Value, maximum, minimum, where
-from oddsmith.sim.rules.shadowrun import KarmaPool, Tests, Time, karma_pool
+from oddsmith.sim.rules.shadowrun import KarmaPool, Time, karma_pool
 from oddsmith.sim.rules.tattoo.prices import AREA, Area, Orichalcum
 from oddsmith.sim.scenario import Outcome, Outcomes, chance, cost, scenario
 from oddsmith.sim.settings import (
@@ -15,7 +15,7 @@ from oddsmith.sim.settings import (
 )
 
 
-class Artist(Tests, KarmaPool):
+class Artist(KarmaPool):
     artist_dice = Orichalcum.artist_dice
     artist_karma = karma_pool("Artist's karma for rerolls", 2)
     artist_time_successes = pick(Whole("Artist's successes kept for time", 2, 0, 50, usual=(0, 5)))

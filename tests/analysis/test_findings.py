@@ -1,0 +1,108 @@
+import re
+import shlex
+
+import pytest
+
+import oddsmith
+
+# Each known flaw: where it is, its kind, what its sentence says, and a change that removes it.
+FLAWS = {
+    "death past Essence": (
+        "astral.overstress",
+        "cliff",
+        r"6 to 6\.01, past Essence 6.* 0% to 33\.5%",
+        {"overstress_dice": "8", "overstress_tn": "2 + floor(stress - essence) / 3"},
+    ),
+    "more Essence is deadlier": (
+        "astral.first_overload",
+        "reversal",
+        r"12\.5% with Essence 3, but 40\.2% with Essence 5",
+        {"overstress_tn": "4"},
+    ),
+    "the Essence cliff": (
+        "tattoo.casting",
+        "cliff",
+        r"6 to 5\.99 halves .* 6 to 3, and nothing more changes down to 2\.",
+        {"essence_penalty": "0"},
+    ),
+    "cheap hardening": (
+        "tattoo.price",
+        "free lunch",
+        r"to 6 costs 6 karma with Force 2 .* against 18 with Force 6",
+        {"extra_force_karma": "floor((force + extra) ** 2 / 2) - floor(force ** 2 / 2)"},
+    ),
+    "magnification": (
+        "astral.form",
+        "dominated",
+        "magnification 1 and Vision magnification 2 are dominated by Vision magnification 3",
+        {"form_stress.vision_magnification_2": 0.2, "form_stress.vision_magnification_3": 0.3},
+    ),
+    "bought Penetration": (
+        "penetration.budget",
+        "dominated",
+        "uses a day 24 .* 15, 25 or 35, the enchanter's Arts and the wielder's Arts are dominated",
+        {"bought_rate": 0},
+    ),
+    "the Great Ward": (
+        "anchor.ward",
+        "free lunch",
+        "Great Ward with anchor level 0 .* 100 feet for 1 System Strain; no Simple Ward .* 80 feet",
+        {"rune_strain.great_ward": 11, "constitution": 20},
+    ),
+}
+# A fix may leave another flaw, but none about the same thing, whatever its numbers.
+ABOUT = {
+    "cliff": r"6 to (6\.01|5\.99)",
+    "reversal": "Essence",
+    "free lunch": "karma|^Great Ward",
+    "dominated": "magnification|by bought",
+}
+
+
+@pytest.fixture(scope="module")
+def everything():
+    return oddsmith.findings()
+
+
+def matching(frame, scenario, kind, words):
+    rows = frame[(frame["scenario"] == scenario) & (frame["kind"] == kind)]
+    return [text for text in rows["finding"] if re.search(words, text)]
+
+
+@pytest.mark.parametrize(("scenario", "kind", "words", "fix"), FLAWS.values(), ids=FLAWS)
+def test_a_known_flaw_is_found_and_goes_when_the_rule_is_fixed(
+    everything, scenario, kind, words, fix
+):
+    assert len(matching(everything[:15], scenario, kind, words)) == 1
+    assert matching(oddsmith.findings(scenario, fix), scenario, kind, ABOUT[kind]) == []
+
+
+def test_findings_are_ranked_and_told_once(everything):
+    assert everything["size"].is_monotonic_decreasing
+    assert everything["finding"].is_unique
+    assert set(everything["kind"]) == {"cliff", "flat spot", "reversal", "dominated", "free lunch"}
+
+
+def test_every_command_runs_and_shows_the_chance_that_its_sentence_tells(everything, cli):
+    for row in everything.itertuples():
+        said = cli(*shlex.split(row.command)[1:], "--format", "json").json
+        means = [cell["mean"] for cell in said if cell["outcome"] == row.outcome]
+        assert len(means) > 1
+        assert row.chance != row.chance or pytest.approx(row.chance) in means
+
+
+def test_a_command_carries_the_file_and_the_changes(cli, rules_file):
+    path = rules_file("[astral]\nsurvival_successes = 2", "our rules.toml")
+    row = oddsmith.findings(
+        "astral.overstress", {"overstress_dice": "essence + 2"}, rules=path
+    ).iloc[0]
+    said = cli(*shlex.split(row["command"])[1:], "--format", "json").json
+    assert pytest.approx(row["chance"]) in [cell["mean"] for cell in said]
+
+
+def test_a_smooth_rule_has_no_findings(rules_file):
+    path = rules_file(
+        "[scenario.hit]\ninputs.bonus = { default = 3, range = '0..10', better = 'higher' }\n"
+        "steps.hit = 'd20 + bonus >= 15'\noutcomes.hit.good = true"
+    )
+    assert oddsmith.findings("hit", rules=path).empty

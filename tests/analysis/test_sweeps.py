@@ -1,0 +1,45 @@
+import pytest
+
+import oddsmith
+from oddsmith.sim import limits
+
+
+def test_a_sweep_is_tidy_and_says_how_it_was_worked_out():
+    frame = oddsmith.sweep("tattoo.quickening", {"force": range(1, 13), "essence": [2, 3.75]})
+    assert list(frame.columns[:6]) == ["force", "essence", "outcome", "mean", "low", "high"]
+    assert len(frame) == 12 * 2 * 6
+    assert set(frame["method"]) == {"exact"}
+    karma = frame.query("outcome == 'karma' and essence == 2")["mean"]
+    assert list(karma) == [1, 2, 4, 8, 12, 18, 24, 32, 40, 50, 60, 72]
+
+
+def test_a_sampled_cell_is_the_run_at_its_settings():
+    frame = oddsmith.sweep("tattoo.drain", {"force": [2, 6]}, outcomes="boxes", trials=5000, seed=4)
+    run = oddsmith.run("tattoo.drain", {"force": 6}, trials=5000, seed=4).statistics("boxes")
+    assert tuple(frame.iloc[1][["mean", "low", "high", "method"]]) == (*run[:3], "sampled")
+
+
+def test_only_the_cells_past_the_exact_size_are_sampled(monkeypatch):
+    monkeypatch.setattr(limits, "CHEAP_WORK", 3000)
+    frame = oddsmith.sweep(
+        "tattoo.quickening", {"caster_dice": [2, 3, 250]}, outcomes="wearer_boxes"
+    )
+    assert list(frame["method"]) == ["exact", "exact", "sampled"]
+
+
+def test_a_cell_that_cannot_be_played_is_named():
+    with pytest.raises(oddsmith.OddsmithError, match=r"at force=7: .*division by zero"):
+        oddsmith.sweep("tattoo.price", {"force": "1..12"}, {"binding_karma": "9 / (force - 7)"})
+
+
+@pytest.mark.parametrize(
+    ("vary", "options"),
+    [
+        ({"essence": "0..12:0.000001"}, {}),
+        ({"wearer_dice": "0..300", "bonus_dice": "0..300", "force": "1..50"}, {}),
+        ({"wearer_dice": "0..300"}, {"trials": 1e10}),
+    ],
+)
+def test_a_sweep_past_the_limits_is_refused(vary, options):
+    with pytest.raises(oddsmith.TooLargeError, match="limit"):
+        oddsmith.sweep("tattoo.drain", vary, **options)

@@ -1,0 +1,163 @@
+import random
+from functools import cache
+
+import pytest
+
+import oddsmith
+from oddsmith import OddsmithError
+from tests.helpers import DATA, ROOT, assert_same_odds, exact
+
+STARTER = ROOT / "src" / "oddsmith" / "starter"
+RANGES = {
+    "tattoo.drain": {
+        "force": range(1, 13),
+        "essence": [2, 3.75, 6],
+        "bonus_dice": range(9),
+        "background": range(6),
+        "drain_level": "LMSD",
+    },
+    "anchor.dismantle": {
+        "dismantler_skill": range(-1, 5),
+        "anchor_level": [0, 2, 4],
+        "overclocks": range(4),
+        "stabilizers": range(4),
+        "ties": ["creator", "dismantler"],
+    },
+}
+
+
+@pytest.mark.parametrize("name", RANGES)
+def test_a_shipped_rule_written_as_a_file_gives_the_shipped_results(name):
+    rng, path = random.Random(1), DATA / "shipped_as_files.toml"
+    for _ in range(25):
+        settings = {setting: rng.choice(values) for setting, values in RANGES[name].items()}
+        own = oddsmith.run(name.partition(".")[2], settings, rules=path, exact=True)
+        shipped = oddsmith.run(name, settings, exact=True)
+        for outcome in shipped.tallies:
+            assert_same_odds(own.distribution(outcome), dict(shipped.distribution(outcome)))
+
+
+def test_death_saves_agree_with_plain_recursion():
+    @cache
+    def dies(passes, failures, bonus):
+        if passes >= 3 or failures >= 3:
+            return failures >= 3
+        good = sum(save + bonus >= 10 for save in range(2, 20))
+        after = [(good, passes + 1, failures), (18 - good, passes, failures + 1)]
+        after.append((1, passes, failures + 2))
+        return sum(ways * dies(*state, bonus) for ways, *state in after) / 20
+
+    frame = oddsmith.sweep("dying", {"bonus": None}, rules=STARTER / "example_death_saves.toml")
+    expected = [dies(0, 0, bonus) for bonus in range(6)]
+    assert list(frame["mean"][frame["outcome"] == "dies"]) == pytest.approx(expected)
+
+
+def test_the_other_starter_examples():
+    assert exact("attack", "hit", STARTER / "example_attack.toml") == pytest.approx(1 - 0.45**2)
+    action = STARTER / "example_action_roll.toml"
+    assert exact("action", "works", action, dice=3) == pytest.approx(7 / 8)
+    assert exact("action", "clean", action, dice=0) == pytest.approx(1 / 36)
+
+
+def own(rules_file, body, outcome="x"):
+    return rules_file(f'[scenario.mine]\noutcomes = ["{outcome}"]\n{body}')
+
+
+@pytest.mark.parametrize(
+    ("body", "mean"),
+    [
+        ('steps = { x = "a - a", a = "d6" }', 0),
+        ('steps = { x = "r if n else 0", r = "6 / n", n = "d3 - 1" }', 3),
+        ('inputs = { def = 2, Pass = true }\nsteps.x = "DEF + pass"', 3),
+        ('steps = { house = "die(0..7, again=7)", x = "successes(1, 8, die=house)" }', 7 / 64),
+        ('steps = { d = "tattoo.drain()", x = "(d.boxes > 0) == d.wounded" }', 1),
+        ('steps.x = "tattoo.price(force=6).karma"\n[tattoo]\nbinding_karma = "force"', 6),
+        ('tables.t = { "1..2" = 0.5, 3 = 2 }\nsteps.x = "t[d3]"', 1),
+        ('rounds = { count = "d3", start.x = 0, each.x = "x + round" }', 10 / 3),
+        ('rounds = { count = 2, start = { x = 1, y = 2 }, each = { x = "y", y = "x" } }', 1),
+        ('rounds = { count = 70, start.x = 1, each.x = "x * 2" }', 2**70),
+        ('rounds = { count = 9, until = "x == 0", start.x = 2, each.x = "x - x / x" }', 0),
+        ('steps.x = "d6"\n[mine]\nx = "d8"', 4.5),
+    ],
+)
+def test_what_a_scenario_can_say(rules_file, body, mean):
+    assert exact("mine", "x", own(rules_file, body)) == pytest.approx(mean)
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ('steps = { x = "hitz", hits = "d6" }', "steps.x.*Did you mean 'hits'"),
+        ('steps = { x = "y", y = "z", z = "y" }', "cycle: y -> z -> y"),
+        ('steps = { x = "y + 1", y = "roll(d6 / 2, 6)" }', "steps.y.*fraction"),
+        ('steps = { x = "y + 1", y = "6 / (d6 - 1)" }', "steps.y.*division by zero"),
+        ('steps.y = "1"', "outcomes.*unknown step 'x'"),
+        ('inputs.x = 1\nsteps.X = "2"', "declared twice"),
+        ('inputs.d6 = 1\nsteps.x = "2"', "cannot be a name"),
+        ('inputs.a = { default = 9, range = "1..6" }\nsteps.x = "a"', "inputs.a.*1 to 6"),
+        ('inputs.a = { default = 1, rnage = "1..6" }\nsteps.x = "a"', "Did you mean 'range'"),
+        ('inputs.a = "2d6"\nsteps.x = "a"', "goes in steps"),
+        ('readings.t = ["us", "them"]\nsteps.x = "t == \'thme\'"', "Did you mean 'them'"),
+        ('tables.t = [1, 2]\nsteps.x = "t[d6]"', "steps.x.*no row"),
+        ('tables.t = { "1..3" = 1, 3 = 2 }\nsteps.x = "t[1]"', "overlap"),
+        ('rounds = { count = 1001, start.x = 0, each.x = "x" }', "rounds.count.*1,000"),
+        ('rounds = { start.x = 0, each.x = "x" }', "need a count"),
+        ('steps.x = "y"\nrounds = { count = 1, start.z = 0, each.y = "1" }', "unknown name 'y'"),
+        ('step.x = "1"', "Did you mean 'steps'"),
+    ],
+)
+def test_an_error_names_the_file_the_step_and_the_cause(rules_file, body, message):
+    with pytest.raises(OddsmithError, match=f"rules.toml: scenario.mine: .*{message}"):
+        oddsmith.run("mine", rules=own(rules_file, body))
+
+
+class Duel(oddsmith.Settings):
+    skill = oddsmith.Whole("Skill", 2, 0, 6, better=1)
+    target = oddsmith.knob(oddsmith.Whole("Target", 8, 2, 14))
+
+
+@oddsmith.scenario(
+    "duel",
+    oddsmith.Example("A six", rolls={"Attack": 6}, printed={"wins": True}),
+    wins=oddsmith.chance("Chance to win", good=True),
+)
+def duel(dice, s: Duel):
+    """Who wins?"""
+    bonus = (
+        0 if s.skill == 5 else s.skill
+    )  # a flaw to find, and a plain `if` for sweeps to split on
+    return {"wins": dice.roll("Attack", 2, 6) + bonus >= s.target}
+
+
+DUEL_FILE = """
+[scenario.duel]
+inputs.skill = { default = 2, range = "0..6", better = "higher" }
+knobs.target = { default = 8, range = "2..14" }
+steps = { attack = "2d6", wins = "attack + (0 if skill == 5 else skill) >= target" }
+outcomes.wins = { good = true }
+examples = [{ title = "A six", rolls.attack = 6, printed.wins = true }]
+"""
+
+
+@pytest.mark.parametrize("written", ["in Python", "in a file"])
+def test_a_rule_of_ones_own_gets_every_feature(written, rules_file, tmp_path):
+    in_python = written == "in Python"
+    rule, path = duel if in_python else "duel", rules_file("" if in_python else DUEL_FILE)
+    variant = rules_file(path.read_text() + "[duel]\ntarget = 9", "variant.toml")
+
+    assert oddsmith.run(rule, rules=path).mean() == pytest.approx(26 / 36, abs=0.003)
+    assert oddsmith.sweep(rule, {"skill": "4..5"}, rules=path)["mean"].is_monotonic_decreasing
+    assert oddsmith.explain(rule, printed=True, rules=path)["told"].iloc[-1] == "yes"
+    assert list(oddsmith.check(rule, rules=variant)["verdict"]) == ["contradicts", "roll"]
+    comparison = oddsmith.compare(variant, only=rule)
+    assert (comparison.differences["verdict"] == "loses").all()
+    assert list(comparison.examples["verdict"]) == ["contradicts"]
+    assert set(oddsmith.rank(rule, rules=path)["setting"]) == {"skill", "target"}
+    tuned = oddsmith.tune(rule, {"target": None}, "wins<=50%", rules=path)
+    assert tuned.solutions["settings", "target"][0] == 10
+    assert "reversal" in set(oddsmith.findings(rule, rules=path)["kind"])
+    explorer = oddsmith.explore(rule, rules=path)
+    explorer.controls["target"].value = 10
+    saved = explorer.save_rules(tmp_path / "saved.toml")
+    assert exact(rule, "wins", saved) == pytest.approx(15 / 36)
+    assert oddsmith.report(rule, tmp_path / "duel.pdf", rules=variant).stat().st_size > 10_000
