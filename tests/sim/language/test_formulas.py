@@ -55,9 +55,9 @@ def test_generated_formulas_agree_with_icepool(formula):
     assert_sampled_from(oddsmith.odds(text, trials=20_000).distribution(), odds_of(die), 20_000)
 
 
-WORDS = """0 1 7 2.5 1e9 x d6 2d6kh1 d0 3d! d% 0..7 ( ( ) ) [ ] , . = == >= + - * / // % ** ! if else
-    and or not in min( floor( roll( count( die( successes( stress_die() again= tn= 'a' true
-    tattoo.drain( .boxes force= lambda __import__ : { ;""".split()  # noqa: SIM905
+WORDS = """0 1 7 2.5 1e9 x d6 2d6kh1 d0 3d! d% 0..7 ( ( ) ) [ ] , . = == >= + - * / // % **
+    ! if else and or not in min( floor( roll( count( die( successes( stress_die() again= tn=
+    'a' true tattoo.drain( .boxes force= lambda __import__ : { ;""".split()  # noqa: SIM905
 
 
 @settings(max_examples=1500)

@@ -89,7 +89,11 @@ def other_values(rng, setting):
     if isinstance(setting, Amount):
         top = setting.usual_values()[-1]
         return [*values, setting.low, top if setting.kind == "input" else setting.high]
-    return [*values, "0", "1", "20"] if isinstance(setting, Rule) else values + setting.usual_values()[:4]
+    return (
+        [*values, "0", "1", "20"]
+        if isinstance(setting, Rule)
+        else values + setting.usual_values()[:4]
+    )
 
 
 # Situations that random settings would seldom find.

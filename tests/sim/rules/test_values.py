@@ -67,7 +67,8 @@ CASES = [
         "astral.loadout",
         "dies",
         {
-            "forms": "fluidity_3+sensory_base+infrared_vision+low_light_vision+high_frequency+low_frequency"
+            "forms": "fluidity_3+sensory_base+infrared_vision+low_light_vision"
+            "+high_frequency+low_frequency"
         },
         0,
     ),
