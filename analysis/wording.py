@@ -26,6 +26,12 @@ def _shipped_terms() -> set[str]:
     return _game_terms(each for rules in SHIPPED.values() for each in rules.scenarios)
 
 
+def _is_count(label: str) -> bool:
+    """Whether a number reads best before it, as with `game sessions` or `uses a day`."""
+    head = re.split(r" (?:a|at|by|for|from|in|of|on|that|to|with)\b", label)[0]
+    return "'" not in head and bool(re.search(r"\b(dice|[a-z]+[^isu ]s)\b", head))
+
+
 @dataclass(frozen=True)
 class Wording:
     scenario: Scenario
@@ -52,11 +58,10 @@ class Wording:
         return listed(sorted(map(self._at, values, values.values()), key=len))
 
     def _at(self, name: str, value: Any) -> str:
-        setting, label, words = (
-            self.scenario.settings[name],
-            self.setting(name),
-            self.option(name, value),
-        )
+        setting, label = self.scenario.settings[name], self.setting(name)
+        words = setting.words(value)
+        if isinstance(setting, Amount) and value != 1 and _is_count(label):
+            return f"{words} {label}"
         if isinstance(setting, Amount):
             return f"{label} at {words}" if label.count(" ") > 2 else f"{label} {words}"
         if isinstance(setting, Switch) and " " not in label:

@@ -30,7 +30,7 @@ def summary(study: Study) -> Iterator[Block]:
     yield blocks.heading("Are the targets met?", 3)
     yield blocks.bullets(_targets(study), "No targets are set for these rules.")
     yield blocks.heading("Top findings", 3)
-    yield blocks.bullets(_findings(study), "No cliff, reversal or free lunch turned up.")
+    yield blocks.bullets(_findings(study), "No large cliff, reversal or free lunch turned up.")
     yield blocks.heading("What to watch for at the table", 3)
     yield blocks.bullets(_watch(study), "Nothing stands out at the defaults.")
 
@@ -80,12 +80,11 @@ def _band(goal: Goal, outcome: Outcome) -> str:
 
 
 def _findings(study: Study) -> Iterator[Bullet]:
-    # Every rule set has its say, and every kind of flaw, before any is heard twice.
+    # A rule set, or a kind of flaw in it, counts for less each time that it is heard.
     found = study.findings
     turn = found.groupby(["rule_set", "kind"]).cumcount() + found.groupby("rule_set").cumcount() / 2
-    for row in found.iloc[np.argsort(turn, kind="stable")][
-        : _MOST_FINDINGS - study.is_variant * 2
-    ].to_dict("records"):
+    most = _MOST_FINDINGS - 2 if study.is_variant else _MOST_FINDINGS
+    for row in found.loc[(found["size"] / (1 + turn)).nlargest(most).index].to_dict("records"):
         text, chance = row["finding"], row["chance"]
         if 0.001 < chance < 0.95:
             before, figure, after = text.rpartition(percent(chance))

@@ -4,12 +4,7 @@ from oddsmith.sim.dice import Dice
 from oddsmith.sim.number import Number, minimum, number, where
 from oddsmith.sim.rules.anchor.builds import SMITH, Runed
 from oddsmith.sim.scenario import LEGAL, Outcomes, cost, scenario
-from oddsmith.sim.settings import (
-    Rule,
-    Whole,
-    assumption,
-    reading,
-)
+from oddsmith.sim.settings import Rule, Whole, assumption, reading
 
 TOP_LEVEL = 20
 

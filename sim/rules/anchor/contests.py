@@ -135,7 +135,7 @@ def ward(dice: Dice, s: Ward) -> Outcomes:
 class Exert(Defended):
     obstacle = Choice("Obstacle", "simple_ward", names(OBSTACLES))
     exert_skill = skill("Exert", 0, better=True)
-    exert_modifier = modifier("Strength modifier", better=True)
+    exert_modifier = modifier("Character's Strength modifier", better=True)
     minutes = Whole("Minutes that an object is held inside a ward", 30, 1, 1000, usual=(1, 30))
     difficulty = Column(OBSTACLES, "difficulty", Whole("Exert difficulty", 0, 0, 30))
     check_minutes = Column(WARDS, "minutes", Whole("Minutes between Exert checks", 1, 1, 1000))

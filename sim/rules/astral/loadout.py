@@ -43,7 +43,7 @@ class Loadout(Catalogue, BuyingDown, Finished, Dissolving):
     forms = pick(CARRIED)
     buy_down = pick(Whole("Steps of stress bought off the largest form", 0, 0, 20, usual=(0, 5)))
     buy_down_others = pick(Whole("Steps bought off each other form", 0, 0, 20, usual=(0, 5)))
-    essence_drop = Amount("Essence lost afterwards", 0, 0, 30, step=0.5, usual=(0, 3))
+    essence_drop = Amount("Essence lost later", 0, 0, 30, step=0.5, usual=(0, 3))
     form_gain = Column(GAINED, "gain", Whole("Gain", 0, 0, 30))
     retests = reading(Switch("Every worsening calls for a new overstress test", True))
     forms_stack = reading(Switch("Two forms of one kind stack", False))

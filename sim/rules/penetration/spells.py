@@ -22,7 +22,7 @@ CAST = chance("Chance that the spell is cast", good=True)
 
 
 class Caster(HouseRule, Target, Stress, Connection, Vis):
-    arts = score("Technique plus Form", 25, usual=(5, 50))
+    arts = score("Caster's Technique plus Form", 25, usual=(5, 50))
     aura = Whole("Aura, less encumbrance", 0, -50, 50, usual=(-5, 5), better=1)
     casting_die = reading(Choice("The casting die", "stress", ("stress", "simple")))
     vis_botch_dice = assumption(Whole("Botch dice added by a pawn of vis", 0, 0, 5, usual=(0, 1)))
@@ -42,7 +42,7 @@ class Caster(HouseRule, Target, Stress, Connection, Vis):
 
 
 class Formulaic(Caster):
-    stamina = characteristic("Stamina", 2)
+    stamina = characteristic("Caster's Stamina", 2)
     level = LEVEL
     shortfall = assumption(
         Whole("How far short a casting can fall and work", 10, 0, 50, usual=(5, 15))
@@ -74,7 +74,7 @@ def spell(dice: Dice, s: Formulaic) -> Outcomes:
 
 
 class Spontaneous(Caster):
-    intelligence = characteristic("Intelligence", 2)
+    intelligence = characteristic("Caster's Intelligence", 2)
     level = pick(Whole("Level aimed at (0 for as high as it goes)", 10, 0, 200, usual=(1, 25)))
     exerts = Switch("The caster spends fatigue", True)
     exerted_divisor = assumption(Whole("Divisor with fatigue", 2, 1, 10, usual=(2, 3)))

@@ -40,7 +40,7 @@ class Ties(Settings):
 
 
 class Target(Ties):
-    resistance = Whole("Magic resistance", 20, 0, 500, usual=(0, 50))
+    resistance = Whole("Target's resistance", 20, 0, 500, usual=(0, 50))
     resistance_die = Switch("The defender adds a stress die", True)
 
     def gets_through(self, dice: Dice, penetration: Number) -> Number:

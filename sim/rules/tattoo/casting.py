@@ -14,16 +14,7 @@ from oddsmith.sim.rules.tattoo.spell import (
     background_count,
 )
 from oddsmith.sim.scenario import Outcome, Outcomes, chance, scenario
-from oddsmith.sim.settings import (
-    Choice,
-    Rounding,
-    Rule,
-    Switch,
-    Whole,
-    knob,
-    pick,
-    reading,
-)
+from oddsmith.sim.settings import Choice, Rounding, Rule, Switch, Whole, knob, pick, reading
 
 BOUND = chance("Chance that the spell binds", good=True)
 EFFECT = Outcome("Successes in the spell", "successes", good=True)

@@ -5,21 +5,13 @@ from oddsmith.sim.number import maximum, minimum, where
 from oddsmith.sim.rules.tattoo.casting import BOUND, EFFECT, Quickening
 from oddsmith.sim.rules.tattoo.ink import Ink
 from oddsmith.sim.rules.tattoo.prices import AREA, KARMA, Bill
-from oddsmith.sim.rules.tattoo.spell import (
-    CASTER_BOXES,
-    WEARER_BOXES,
-)
+from oddsmith.sim.rules.tattoo.spell import CASTER_BOXES, WEARER_BOXES
 from oddsmith.sim.scenario import LEGAL, Outcome, Outcomes, cost, scenario
-from oddsmith.sim.settings import (
-    Rule,
-    Whole,
-    assumption,
-    pick,
-    reading,
-)
+from oddsmith.sim.settings import Rule, Switch, Whole, assumption, pick, reading
 
 
 class Creation(Quickening, Ink, Bill):
+    ink_ready = Switch("The ink is already mixed", False)
     time_successes = pick(Whole("Successes spent on binding time", 0, 0, 50, usual=(0, 4)))
     days_waited = Whole("Days between inking and casting", 0, 0, 365, usual=(0, 20))
     fresh_days = reading(Whole("Days that the ink stays fresh", 30, 0, 365, usual=(28, 31)))
@@ -47,7 +39,7 @@ class Creation(Quickening, Ink, Bill):
 )
 def creation(dice: Dice, s: Creation) -> Outcomes:
     """From raw ink to first use, what does a tattoo take and give?"""
-    ink_made, ink_days = s.mixing(dice)
+    ink_made, ink_days = (True, 0) if s.ink_ready else s.mixing(dice)
     inking_days, quality = s.inking(dice, s.inking_base_days(s.force))
     usable = ink_made & (s.days_waited <= s.fresh_days)  # otherwise nobody casts or pays
     with dice.during("", when=usable):

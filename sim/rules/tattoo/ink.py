@@ -5,14 +5,7 @@ from oddsmith.sim.number import Number, Value, maximum, minimum, where
 from oddsmith.sim.rules.shadowrun import KarmaPool, Time, karma_pool
 from oddsmith.sim.rules.tattoo.prices import AREA, Area, Orichalcum
 from oddsmith.sim.scenario import Outcome, Outcomes, chance, cost, scenario
-from oddsmith.sim.settings import (
-    Rule,
-    Switch,
-    Whole,
-    knob,
-    pick,
-    reading,
-)
+from oddsmith.sim.settings import Rule, Switch, Whole, knob, pick, reading
 
 
 class Artist(KarmaPool):

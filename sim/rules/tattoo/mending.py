@@ -36,8 +36,8 @@ class Recasting(TwoDrains, Caster, Inking):
 class Upgrade(Recasting, Hardening, Area):
     force = Whole("Force now", 4, 1, 50, usual=(1, 6))
     extra_force = Whole("Extra effective Force now", 0, 0, 50, usual=(0, 6))
-    added_force = pick(Whole("Force added", 2, 0, 50, usual=(0, 4)))
-    added_extra_force = pick(Whole("Extra effective Force added", 0, 0, 50, usual=(0, 6)))
+    added_force = pick(Whole("Added Force", 2, 0, 50, usual=(0, 4)))
+    added_extra_force = pick(Whole("Added extra Force", 0, 0, 50, usual=(0, 6)))
     reprice_extra = reading(Switch("An upgrade reprices the extra Force already bought", True))
     upgrade_inks = reading(
         Choice("An upgrade inks", "added", {"added": "the added skin", "all": "the whole tattoo"})

@@ -12,10 +12,11 @@ QUESTIONS = [
         published="Bob's tattoo",
     ),
     Question(
-        "What does more Force give, and what does it cost?",
+        "Once the ink is mixed, what does more Force give, and what does it cost?",
         "tattoo.creation",
         ["karma", "attribute_bonus", "wearer_boxes"],
         {"force": "1..12"},
+        settings={"ink_ready": True},
         published="Bob's tattoo",
     ),
     Question(
@@ -53,6 +54,7 @@ QUESTIONS = [
         "tattoo.creation",
         ["karma", "effective_force", "wearer_boxes"],
         {"force": "1..12"},
+        settings={"ink_ready": True},
         against_book=True,
     ),
 ]
