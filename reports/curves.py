@@ -205,7 +205,7 @@ class _Chart:
                 self.handles += dots * (number == len(lines) - 1)
             self._figures(at, means, high, others)
         labels = [fitted(worded(self.frame, self.across, option), 30, 2) for option in options]
-        ax.set_yticks(range(len(options)), labels)
+        ax.set_yticks(range(len(options)), labels, parse_math=False)
         ax.set_ylim(len(options) - 0.5, -0.5)
         ax.set_xlabel(fitted(with_unit(self.outcome), room(ax)))
         ax.margins(x=0.22)

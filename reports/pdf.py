@@ -26,8 +26,8 @@ _PAPERS = {"a4": "a4", "letter": "us-letter"}
 def write_report(
     book: Rulebook, subjects: Sequence[Subject], path: Path, paper: str, method: Method
 ) -> Path:
-    paper = _PAPERS[find("paper", paper, _PAPERS)]
-    study = Study(book, subjects, replace(method.quietly(), exact=None, precision=None))
+    paper = find("paper", paper, _PAPERS)
+    study = Study(book, subjects, replace(method.quietly(), exact=None, precision=None), paper)
     titles = [rules.title for rules in study.rule_sets]
     with replacing(path, [".pdf"]) as write:
         chapters = [chapter(study, rules) for rules in study.rule_sets]
@@ -45,7 +45,7 @@ def write_report(
         document = {
             "title": book.title or ("House rules, by the odds" if len(titles) > 1 else titles[0]),
             "subtitle": f"Playtest report: {listed(titles)}",
-            "paper": paper,
+            "paper": _PAPERS[paper],
             "long": len(titles) > 1,
             "summary": done[0],
             "body": [block for part in done[1:] for block in part],

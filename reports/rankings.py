@@ -29,7 +29,8 @@ def ranked_bars(labels: list[str], values: Any, texts: list[str], ax: "Axes | No
     ax.bar_label(
         ax.barh(range(len(labels)), values, 0.66, color=colours), texts, padding=4, fontsize=7.5
     )
-    ax.set_yticks(range(len(labels)), [fitted(label, 58, 2) for label in labels], fontsize=7.5)
+    labels = [fitted(label, 58, 2) for label in labels]
+    ax.set_yticks(range(len(labels)), labels, fontsize=7.5, parse_math=False)
     ax.set_ylim(len(labels) - 0.5, -0.5)
     ax.margins(x=0.25)
     return ax

@@ -135,5 +135,6 @@ def _recipe(study: Study) -> Iterator[Bullet]:
     for name in book.overrides:
         scenario = next(each for each in study.scenarios.values() if name in each.changes)
         words += ["--set", assignment(scenario, name, [scenario.values[name]])]
+    words.append(f"--paper {study.paper} --seed {method.seed} --trials {method.trials}")
     if not book.declared_in_python:
-        yield "Command.", " ".join([*words, f"--seed {method.seed} --trials {method.trials}"])
+        yield "Command.", " ".join(words)

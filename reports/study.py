@@ -27,6 +27,7 @@ class Study:
     book: Rulebook
     subjects: Sequence[Subject]
     method: Method  # exact where it can be; its trials are for the sampled points
+    paper: str
 
     @cached_property
     def rule_sets(self) -> list[RuleSet]:

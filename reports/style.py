@@ -59,6 +59,8 @@ def prepared(ax: "Axes | None", *, grid: str = "y") -> "Axes":
     ax.spines[["top", "right"]].set_visible(False)
     ax.grid(axis="x" if grid == "x" else "y", color="#e4e4e4", linewidth=0.6)
     ax.set_axisbelow(True)
+    for axis in (ax.xaxis, ax.yaxis):  # a caller's own Axes was made outside our style
+        axis.label.set_parse_math(False)
     return ax
 
 

@@ -1,0 +1,33 @@
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+from tests.helpers import ROOT
+
+NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
+
+
+def conclusions(notebook):
+    outputs = [each for cell in notebook.cells for each in cell.get("outputs", ())]
+    return "".join(each.text for each in outputs if each.output_type == "stream")
+
+
+def rerun(path, folder, **parameters):
+    notebook = nbformat.read(path, 4)
+    first = next(cell for cell in notebook.cells if cell.cell_type == "code")
+    assert first.metadata.tags == ["parameters"]
+    first.source += "".join(f"\n{name} = {value!r}" for name, value in parameters.items())
+    return NotebookClient(notebook, resources={"metadata": {"path": folder}}).execute()
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_a_notebook_reruns_to_the_numbers_that_it_was_saved_with(path, tmp_path):
+    assert "image/png" in path.read_text(encoding="utf-8")
+    saved = conclusions(nbformat.read(path, 4))
+    assert conclusions(rerun(path, tmp_path)) == saved != "", "run make notebooks"
+
+
+def test_conclusions_follow_the_rules_file(tmp_path, rules_file):
+    rules = rules_file('[astral]\noverstress_tn = "4"')
+    tour = rerun(NOTEBOOKS[0], tmp_path, RULES=str(rules), TRIALS=1000)
+    assert "stress 6.25 kills 1.6%" in conclusions(tour)

@@ -1,0 +1,94 @@
+import re
+from pathlib import Path
+
+import pytest
+from pypdf import PdfReader
+
+import oddsmith
+from oddsmith.reports import pdf
+
+ODD = r"#read('x') $5 & *b* _i_ <a> @b \ // Ærø"
+VARIANT = f'''
+title = """{ODD.replace(chr(92), chr(92) * 2)}"""
+[anchor]
+ties = "dismantler"
+[characters."Zoë $x$ <b>"]
+dismantler_skill = 3
+[[targets]]
+scenario = "anchor.dismantle"
+goal = "dismantled >= 50%"
+[[targets]]
+scenario = "anchor.dispel"
+goal = "dismantled <= 10%"
+'''
+
+
+def text_of(*pages):
+    return " ".join(" ".join(page.extract_text() for page in pages).split())
+
+
+def titles(outline):
+    for each in outline:
+        yield from titles(each) if isinstance(each, list) else [each.title]
+
+
+def test_the_full_report(tmp_path):
+    report = PdfReader(oddsmith.report(None, tmp_path / "report.pdf"))
+    first, whole = text_of(report.pages[0]), text_of(*report.pages)
+    assert "from 0% to 33.5% (about 1 in 3)" in first
+    assert "What to watch for at the table" in first
+    assert text_of(report.pages[1]).startswith("Contents")
+    marked = list(titles(report.outline))
+    for title in ("Tattoo magic", "Astral forms", "Penetration", "Spell anchors"):
+        assert title in marked
+        assert sum(text_of(page).startswith(f"Odds card: {title}") for page in report.pages) == 1
+    assert {"Errata", "Credits", "Which unclear sentence matters most?"} <= set(marked)
+    assert whole.count("Each point is 1,000,000 sampled trials") == 4
+    assert not any(page.images for page in report.pages)
+    assert not re.search(r"\b[a-z]+_[a-z]+\b", whole.rpartition("Errata")[0])
+    assert round(report.pages[0].mediabox.width) == 595
+
+
+def test_a_variants_report(tmp_path, rules_file):
+    path = oddsmith.report("anchor", tmp_path / "a.pdf", rules=rules_file(VARIANT), paper="Letter")
+    report = PdfReader(path)
+    first, whole = text_of(report.pages[0]), text_of(*report.pages)
+    assert first.startswith(ODD)
+    assert "Winner of a tied check creator dismantler" in first
+    assert "Met. Keep the chance to dismantle at 50% or more. Now: 55.6%" in first
+    assert "Missed. Keep the chance to dismantle at 10% or less" in first
+    assert whole.count("Before the changes") == 4
+    assert whole.count("Zoë $x$ <b>") == 2  # on a chart and in a table
+    assert report.attachments["rules.toml"] == [VARIANT.encode()]
+    assert report.pages[0].mediabox.width == 612
+
+
+def test_a_report_rebuilds_to_the_same_bytes_from_what_it_holds(cli, rules_file, monkeypatch):
+    line = ["report", "anchor.dispel", "--rules", rules_file(VARIANT), "--set", "overclocks=1"]
+    assert cli(*line, "--seed", 7, "--paper", "letter").code == 0
+    original = Path("report.pdf").resolve()
+    report = PdfReader(original)
+    Path("elsewhere").mkdir()
+    monkeypatch.chdir("elsewhere")
+    Path("rules.toml").write_bytes(report.attachments["rules.toml"][0])
+    command = re.search(r"oddsmith (report .*? --trials \d+)", text_of(*report.pages))[1]
+    assert cli(*command.split(), "--workers", 1).code == 0
+    assert Path("report.pdf").read_bytes() == original.read_bytes()
+
+
+@pytest.mark.parametrize("fault", [KeyboardInterrupt, MemoryError])
+def test_a_failed_run_leaves_an_earlier_pdf_whole(tmp_path, monkeypatch, fault):
+    def fail(*_):
+        raise fault
+
+    monkeypatch.setattr(pdf, "_typeset", fail)
+    (path := tmp_path / "report.pdf").write_bytes(b"earlier")
+    with pytest.raises(fault):
+        oddsmith.report("anchor.dispel", path)
+    assert {each.name: each.read_bytes() for each in tmp_path.iterdir()} == {path.name: b"earlier"}
+
+
+def test_a_character_that_no_font_has_is_warned_of(cli, rules_file):
+    said = cli("report", "anchor.dispel", "--rules", rules_file('title = "\\U00016B00"'))
+    assert said.code == 0
+    assert "U+16B00" in said.err
