@@ -13,6 +13,7 @@ from oddsmith.analysis.method import Method
 from oddsmith.analysis.result import Result
 from oddsmith.analysis.sweeps import survey, thinned
 from oddsmith.analysis.words import amount, estimate
+from oddsmith.reports.controls import control, tabs
 from oddsmith.reports.curves import plot
 from oddsmith.reports.distributions import plot_distribution
 from oddsmith.reports.figures import encoded, panels, share_legend
@@ -23,130 +24,86 @@ from oddsmith.sim.files.rules_file import loads
 from oddsmith.sim.files.variants import variant_text
 from oddsmith.sim.rulebook import Rulebook
 from oddsmith.sim.scenario import Scenario
-from oddsmith.sim.settings import Amount, Choice, Rounding, Setting, Switch, Whole
+from oddsmith.sim.settings import Amount
 
 _METHOD = Method(trials=100_000)  # where exact odds are out of reach, keep the sliders lively
-_GROUPS = {
-    "Inputs": ("input", "pick"),
-    "Knobs": ("knob", "step"),
-    "Readings and assumptions": ("reading", "assumption"),
-    "Catalogue": ("entry",),
-}
-_WIDE = {"style": {"description_width": "21em"}, "layout": {"width": "44em"}}
 
 
 class Explorer(widgets.VBox):  # type: ignore[misc]
     """`controls` holds a widget for each setting, by name."""
 
     def __init__(self, book: Rulebook, name: str, outcome: str | None, across: str | None) -> None:
-        self.book, start = book, book.scenario(name)
+        self.book, self._opened = book, book.scenario(name)
         self.baseline = book.unchanged().scenario(name)
-        self._filed = loads(book.text, book.file, book.declared_in_python).scenario(name)
-        self._saved: set[Path] = set()
         self._baseline_run = Result.of(self.baseline, _METHOD)
-        self._baseline_curve = lru_cache(partial(self._curve, self.baseline))
+        self._baseline_curve = lru_cache(partial(_curve, self.baseline))
+        self._saved: set[Path] = set()
 
-        self.controls = {
-            name: _control(setting, start.values[name], start.usual(name))
-            for name, setting in start.settings.items()
-        }
-        numbers = [
-            n for n, s in start.settings.items() if isinstance(s, Amount) and s.role != "entry"
-        ]
-        varied = [n for n, tally in self._baseline_run.tallies.items() if len(tally.values) > 2]
-        self.outcome = widgets.Dropdown(
-            description="Show",
-            options=[(each.label, name) for name, each in start.outcomes.items()],
-            value=start.outcome_named(outcome or [*varied, *start.outcomes][0]),
-        )
-        across = across and start.setting_named(across)
-        self.across = widgets.Dropdown(
-            description="Across",
-            options=[
-                (start.settings[name].label, name)
-                for name in dict.fromkeys([*filter(None, [across]), *numbers])
-            ],
-        )
-        self.chart, self.message = (
-            widgets.Image(format="png", layout={"max_width": "56em"}),
-            widgets.HTML(),
-        )
+        self.controls = {each: control(self._opened, each) for each in self._opened.settings}
+        self._start = {each: widget.value for each, widget in self.controls.items()}
+        self.outcome, self.across = self._outcome_menu(outcome), self._across_menu(across)
+        self.chart = widgets.Image(format="png", layout={"max_width": "56em"})
+        self.message = widgets.HTML()
+        self.message.add_class("mathjax_ignore")
         self.file = widgets.Text("variant", description="Save as")
-        groups = {
-            title: [self.controls[n] for n in start.with_role(*roles)]
-            for title, roles in _GROUPS.items()
-        }
-        tabs = {
-            title: widgets.VBox(
-                [widgets.Box([c], layout={"flex": "none"}) for c in controls],
-                layout={"max_height": "19em"},
-            )
-            for title, controls in groups.items()
-            if controls
-        }
-        super().__init__(
-            [
-                widgets.HBox([self.outcome, self.across]),
-                self.chart,
-                self.message,
-                widgets.Tab(list(tabs.values()), titles=list(tabs)),
-                widgets.HBox(
-                    [
-                        self.file,
-                        self._button("Rules file", ".toml", self.save_rules),
-                        self._button("PDF", ".pdf", self.save_report),
-                    ]
-                ),
-            ]
-        )
-        self._start = {name: control.value for name, control in self.controls.items()}
-        self._opened = start
-        for control in (self.outcome, self.across, *self.controls.values()):
-            control.observe(lambda _: self._attempt(self._draw), "value")
+
+        menus = widgets.HBox([self.outcome, self.across])
+        as_rules = self._button("Rules file", ".toml", self.save_rules)
+        saving = widgets.HBox([self.file, as_rules, self._button("PDF", ".pdf", self.save_report)])
+        settings = tabs(self._opened, self.controls)
+        super().__init__([menus, self.chart, self.message, settings, saving])
+        for widget in (self.outcome, self.across, *self.controls.values()):
+            widget.observe(lambda _: self._attempt(self._draw), "value")
         self._attempt(self._draw)
 
     @property
     def variant(self) -> Scenario:
-        moved = {
-            name: control.value
-            for name, control in self.controls.items()
-            if control.value != self._start[name]
-        }
-        return self._opened.changed(moved)
-
-    def rules_text(self) -> str:
-        variant = self.variant
-        changes = {
-            name: value
-            for name, value in variant.changes.items()
-            if value != self._filed.values[name]
-        }
-        return variant_text(self.book, variant, changes)
+        values = {name: widget.value for name, widget in self.controls.items()}
+        return self._opened.changed({n: v for n, v in values.items() if v != self._start[n]})
 
     def save_rules(self, path: str | Path) -> Path:
         """Write the variant as a rules file. Only a file that this explorer wrote is replaced."""
         if (path := Path(path)).exists() and path.resolve() not in self._saved:
             raise OddsmithError(f"{path} is already there. Choose another name")
         with replacing(path, [".toml"]) as write:
-            write(self._checked_book(path.name).text.encode())
+            write(self._as_book(path.name).text.encode())
         self._saved.add(path.resolve())
         return path
 
     def save_report(self, path: str | Path) -> Path:
-        book = self._checked_book(Path(path).with_suffix(".toml").name)
+        book = self._as_book(Path(path).with_suffix(".toml").name)
         return write_report(book, [self.baseline.name], Path(path), "a4", Method())
 
-    def _checked_book(self, file: str) -> Rulebook:
+    def _as_book(self, file: str) -> Rulebook:
+        """The opened file with the variant written in, and read back so that it is sure to open."""
+        variant, in_python = self.variant, self.book.declared_in_python
+        filed = loads(self.book.text, file, in_python).scenario(variant.name)
+        changes = {name: x for name, x in variant.changes.items() if x != filed.values[name]}
         with at("cannot save this variant"):
-            return loads(self.rules_text(), file, self.book.declared_in_python)
+            return loads(variant_text(self.book, variant, changes), file, in_python)
+
+    def _outcome_menu(self, chosen: str | None) -> Any:
+        outcomes = self._opened.outcomes
+        spread = [name for name, each in self._baseline_run.tallies.items() if len(each.values) > 2]
+        return widgets.Dropdown(
+            description="Show",
+            options=[(each.label, name) for name, each in outcomes.items()],
+            value=self._opened.outcome_named(chosen or [*spread, *outcomes][0]),
+        )
+
+    def _across_menu(self, chosen: str | None) -> Any:
+        settings = self._opened.settings
+        names = [self._opened.setting_named(chosen)] if chosen else []
+        names += [n for n, s in settings.items() if isinstance(s, Amount) and s.role != "entry"]
+        options = [(settings[name].label, name) for name in dict.fromkeys(names)]
+        return widgets.Dropdown(description="Across", options=options)
 
     def _button(self, label: str, suffix: str, save: Callable[[str], Path]) -> Any:
+        def saved() -> str:
+            return f"Saved {save(self.file.value.removesuffix(suffix) + suffix)}"
+
         button = widgets.Button(description=label)
-        button.on_click(
-            lambda _: self._attempt(
-                lambda: f"Saved {save(self.file.value.removesuffix(suffix) + suffix)}"
-            )
-        )
+        button.on_click(lambda _: self._attempt(saved))
         return button
 
     def _attempt(self, action: Callable[[], str]) -> None:
@@ -155,64 +112,27 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
         except OddsmithError as error:
             self.message.value = f'<b style="color:#b3400b">{html.escape(str(error))}</b>'
 
-    def _curve(self, scenario: Scenario, across: str, outcome: str) -> pd.DataFrame:
-        values = scenario.usual(across)
-        return survey(
-            scenario, {across: thinned(values, 25)}, _METHOD, [outcome], tolerant=True
-        ).frame()
-
     def _draw(self) -> str:
         variant, name, across = self.variant, self.outcome.value, self.across.value
         result, outcome = Result.of(variant, _METHOD, [name]), variant.outcomes[name]
         figure, axes = panels(2 if across else 1, 2.5)
-        plot_distribution(
-            result, name, ax=axes[0], against={"Baseline": self._baseline_run}, label="Variant"
-        )
+        baseline = {"Baseline": self._baseline_run}
+        plot_distribution(result, name, ax=axes[0], against=baseline, label="Variant")
         if across:
-            against = {"Baseline curve": self._baseline_curve(across, name)}
             plot(
-                self._curve(variant, across, name),
-                name,
+                _curve(variant, across, name),
                 ax=axes[1],
-                against=against,
+                against={"Baseline curve": self._baseline_curve(across, name)},
                 marks={"The settings below": result},
                 label="Variant curve",
             )
         self.chart.value = encoded(share_legend(figure), "png")
         mean, low, high, *_ = result.statistics(name)
-        now, was = (
-            estimate(mean, low, high, outcome),
-            amount(self._baseline_run.mean(name), outcome),
-        )
+        now = estimate(mean, low, high, outcome)
+        was = amount(self._baseline_run.mean(name), outcome)
         return f"{outcome.label}: {now}, against {was} at the baseline ({result.basis})."
 
 
-def _control(setting: Setting[Any], value: Any, usual: list[Any]) -> Any:
-    look: dict[str, Any] = {"description": setting.label, "tooltip": setting.label, **_WIDE}
-    if isinstance(setting, Amount):
-        low, high = min(*usual, value), max(*usual, value)
-        # Some room past the usual range, where a designer will want to look.
-        low, high = (
-            max(low - (high - low) // 2, setting.low),
-            min(high + (high - low), setting.high),
-        )
-        if isinstance(setting, Whole) or not (setting.step % 1 or value % 1):
-            low = value - (value - low) // setting.step * setting.step
-            return widgets.IntSlider(
-                int(value), int(low), int(high), int(setting.step), continuous_update=False, **look
-            )
-        return widgets.FloatSlider(
-            value=float(value),
-            min=float(low),
-            max=float(high),
-            step=min(0.01, setting.step),
-            continuous_update=False,
-            **look,
-        )
-    if isinstance(setting, Switch | Choice | Rounding):
-        return widgets.Dropdown(
-            options=[(setting.words(each), each) for each in setting.usual_values()],
-            value=value,
-            **look,
-        )
-    return widgets.Text(str(setting.plain(value)), continuous_update=False, **look)
+def _curve(scenario: Scenario, across: str, outcome: str) -> pd.DataFrame:
+    axes = {across: thinned(scenario.usual(across), 25)}
+    return survey(scenario, axes, _METHOD, [outcome], tolerant=True).frame()

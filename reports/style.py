@@ -35,10 +35,15 @@ _STYLE: dict[Any, Any] = {
 
 @contextmanager
 def styled() -> Iterator[None]:
-    import matplotlib
+    from matplotlib import rcParams
 
-    with matplotlib.rc_context(_STYLE):
+    # rc_context would also undo the interactive mode that a notebook's first chart turns on.
+    before = {key: rcParams[key] for key in _STYLE}
+    rcParams.update(_STYLE)
+    try:
         yield
+    finally:
+        rcParams.update(before)
 
 
 @contextmanager

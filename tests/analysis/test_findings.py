@@ -40,7 +40,7 @@ FLAWS = {
     "bought Penetration": (
         "penetration.budget",
         "dominated",
-        "uses a day 24 .* 15, 25 or 35, the enchanter's Arts and the wielder's Arts are dominated",
+        "24 uses a day .* 15, 25 or 35, the enchanter's Arts and the wielder's Arts are dominated",
         {"bought_rate": 0},
     ),
     "the Great Ward": (

@@ -22,12 +22,14 @@ def rerun(path, folder, **parameters):
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 def test_a_notebook_reruns_to_the_numbers_that_it_was_saved_with(path, tmp_path):
-    assert "image/png" in path.read_text(encoding="utf-8")
-    saved = conclusions(nbformat.read(path, 4))
-    assert conclusions(rerun(path, tmp_path)) == saved != "", "run make notebooks"
+    saved, fresh = nbformat.read(path, 4), rerun(path, tmp_path)
+    assert conclusions(fresh) == conclusions(saved) != "", "run make notebooks"
+    for cell in (*saved.cells, *fresh.cells):
+        if ".plot" in cell.source:
+            assert any("image/png" in each.get("data", ()) for each in cell.outputs), cell.source
 
 
 def test_conclusions_follow_the_rules_file(tmp_path, rules_file):
     rules = rules_file('[astral]\noverstress_tn = "4"')
     tour = rerun(NOTEBOOKS[0], tmp_path, RULES=str(rules), TRIALS=1000)
-    assert "stress 6.25 kills 1.6%" in conclusions(tour)
+    assert "stress 6.05 kills 1.6%" in conclusions(tour)

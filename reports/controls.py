@@ -1,0 +1,50 @@
+"""A notebook control for each kind of setting."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import ipywidgets as widgets
+
+from oddsmith.sim.scenario import Scenario
+from oddsmith.sim.settings import Amount, Choice, Rounding, Switch
+
+_TABS = {
+    "Inputs": ("input", "pick"),
+    "Knobs": ("knob", "step"),
+    "Readings": ("reading",),
+    "Assumptions": ("assumption",),
+    "Catalogue": ("entry",),
+}
+_WIDE = {"style": {"description_width": "25em"}, "layout": {"width": "48em"}}
+
+
+def control(scenario: Scenario, name: str) -> Any:
+    setting, value = scenario.settings[name], scenario.values[name]
+    look = {"description": setting.label, "tooltip": setting.label, **_WIDE}
+    if isinstance(setting, Amount):
+        return _slider(setting, value, [value, *scenario.usual(name)], look)
+    if isinstance(setting, Switch | Choice | Rounding):
+        options = [(setting.words(each), each) for each in setting.usual_values()]
+        return widgets.Dropdown(options=options, value=value, **look)
+    return widgets.Text(str(setting.plain(value)), continuous_update=False, **look)
+
+
+def _slider(setting: Amount, value: Any, usual: list[Any], look: dict[str, Any]) -> Any:
+    # Some room past the usual range, where a designer will want to look.
+    width = max(usual) - min(usual)
+    low, high = max(min(usual) - width // 2, setting.low), min(max(usual) + width, setting.high)
+    if setting.step % 1 or value % 1:
+        ends = {"min": float(low), "max": float(high), "step": min(0.01, setting.step)}
+        return widgets.FloatSlider(float(value), **ends, **look)
+    low = value - (value - low) // setting.step * setting.step
+    return widgets.IntSlider(int(value), int(low), int(high), int(setting.step), **look)
+
+
+def tabs(scenario: Scenario, controls: Mapping[str, Any]) -> Any:
+    """The controls by role, each tab short enough to keep the chart in view."""
+    pages = {}
+    for title, roles in _TABS.items():
+        if names := scenario.with_role(*roles):
+            rows = [widgets.Box([controls[name]], layout={"flex": "none"}) for name in names]
+            pages[title] = widgets.VBox(rows, layout={"max_height": "19em"})
+    return widgets.Tab(list(pages.values()), titles=list(pages))
