@@ -1,6 +1,6 @@
 """Checks what a document prints against the rule code that simulates it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from typing import Any
 
@@ -27,10 +27,9 @@ def audit(rule_sets: Sequence[RuleSet]) -> pd.DataFrame:
         for scenario in rules.scenarios:
             for example in scenario.examples:
                 with at(f"{scenario.name}: the example {example.title!r}"):
-                    found = list(_audited(scenario.as_printed(), example))
-                rows += [
-                    {"rule_set": rules.name, **row, "scenario": scenario.name} for row in found
-                ]
+                    for row in _audited(scenario.as_printed(), example):
+                        row["what"] = f"{example.title}: {row['what']}"
+                        rows.append({"rule_set": rules.name, "scenario": scenario.name, **row})
     return pd.DataFrame(rows, columns=COLUMNS).astype({"chance": float})
 
 
@@ -46,34 +45,37 @@ def _audited(scenario: Scenario, example: Example) -> Iterator[dict[str, Any]]:
         for chosen in (product(*unstated.values()) if unstated else ())
     ]
     for name, printed in example.printed.items():
-        published, slack = _published(printed)
-        computed = values.get(key := _key(name, values, scenario))
-        agrees = {
-            key in each and abs(_mean(each[key]) - published) <= slack for each in (values, *others)
-        }
-        label = happening(scenario.outcomes[key].label) if key in scenario.outcomes else key
-        yield {
-            "what": f"{example.title}: {label}",
-            "published": published,
-            "computed": None if computed is None else _mean(computed),
-            "verdict": "depends"
-            if len(agrees) > 1
-            else "agrees"
-            if True in agrees
-            else "contradicts",
-        }
+        yield _printed_value(scenario, _key(name, values, scenario), printed, [values, *others])
     rolled = {plain_name(line.label): line for line in story if line.rolled}
     for name, result in example.rolls.items():
-        line = rolled.get(plain_name(name))
-        yield {
-            "what": f"{example.title}: {line.label}, {line.rolled}"
-            if line
-            else f"{example.title}: {name}",
-            "published": float(read_number(result)),
-            "computed": line.average if line else None,
-            "verdict": "roll" if line and line.possible else "contradicts",
-            "chance": line.or_better if line else None,
-        }
+        row = _printed_roll(name, rolled.get(plain_name(name)))
+        yield {**row, "published": float(read_number(result))}
+
+
+def _printed_value(
+    scenario: Scenario, name: str, printed: object, readings: Sequence[Mapping[str, Number]]
+) -> dict[str, Any]:
+    """`readings` has the values by the rules in force, then by each thing left unstated."""
+    published, slack = _published(printed)
+    computed = [_mean(each[name]) if name in each else None for each in readings]
+    agree = [value is not None and abs(value - published) <= slack for value in computed]
+    return {
+        "what": happening(scenario.outcomes[name].label) if name in scenario.outcomes else name,
+        "published": published,
+        "computed": computed[0],
+        "verdict": "agrees" if all(agree) else "depends" if any(agree) else "contradicts",
+    }
+
+
+def _printed_roll(name: str, line: Line | None) -> dict[str, Any]:
+    if line is None:  # the rules in force never call for it
+        return {"what": name, "verdict": "contradicts"}
+    return {
+        "what": f"{line.label}, {line.rolled}",
+        "computed": line.average,
+        "verdict": "roll" if line.possible else "contradicts",
+        "chance": line.or_better,
+    }
 
 
 def _replayed(scenario: Scenario, example: Example) -> tuple[list[Line], dict[str, Number]]:

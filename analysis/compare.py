@@ -9,7 +9,9 @@ import numpy as np
 import pandas as pd
 
 from oddsmith.analysis.audit import audit
+from oddsmith.analysis.edits import edits, edits_to, paired
 from oddsmith.analysis.method import Method, sampled_statistics
+from oddsmith.analysis.statistics import cohens_h
 from oddsmith.analysis.sweeps import survey, thinned
 from oddsmith.analysis.wording import Wording
 from oddsmith.sim.dice import Dice
@@ -57,55 +59,12 @@ class Comparison:
 
 
 def size_of(before: float, after: float, outcome: Outcome) -> float:
-    """A change on a scale from 0 to 1 that outcomes share.
-
-    Between chances it is Cohen's h, by which 0% to 30% is more than 35% to 65%. Otherwise it is
-    a share of the larger value. It counts half where more is neither good nor bad.
-    """
+    """A change, from 0 to 1 for any outcome. It counts half where more is neither good nor bad."""
     if outcome.yes_no:
-        size = 2 * np.ptp(np.arcsin(np.sqrt(np.clip([before, after], 0, 1))))
+        size = cohens_h(before, after)
     else:
         size = abs(after - before) / max(abs(before), abs(after), 1)
     return min(float(size), 1) / (2 if outcome.good is None else 1)
-
-
-def paired(
-    before: Rulebook, after: Rulebook, subjects: Sequence[Subject]
-) -> list[tuple[Scenario, Scenario]]:
-    """The scenarios that both versions have."""
-    return [
-        (before.scenario(new.name), new)
-        for rules in after.rule_sets(subjects)
-        for new in rules.scenarios
-        if new.name in before.scenario_names
-    ]
-
-
-def edits(before: Rulebook, after: Rulebook, subjects: Sequence[Subject] = ()) -> pd.DataFrame:
-    rows = [row for old, new in paired(before, after, subjects) for row in _edits(old, new)]
-    frame = pd.DataFrame(rows, columns=["rule_set", "setting", "description", "before", "after"])
-    return frame.drop_duplicates(["rule_set", "setting", "after"], ignore_index=True)
-
-
-def _edits(old: Scenario, new: Scenario) -> Iterator[tuple[str, ...]]:
-    was, now = _written(old), _written(new)
-    for name in {**was, **now}:
-        (label, before), (new_label, after) = (
-            side.get(name, ("", "(absent)")) for side in (was, now)
-        )
-        if before != after:
-            yield new.name.partition(".")[0], name, new_label or label, before, after
-
-
-def _written(scenario: Scenario) -> dict[str, tuple[str, str]]:
-    written = {
-        name: (s.label, s.words(scenario.values[name])) for name, s in scenario.settings.items()
-    }
-    if isinstance(scenario.rule, OwnRule):
-        written |= {
-            name: (f"The table {name}", str(table)) for name, table in scenario.rule.tables.items()
-        }
-    return written
 
 
 def compare(
@@ -115,16 +74,14 @@ def compare(
     pairs = [
         (old, new)
         for old, new in paired(before, after, subjects)
-        if any(_edits(old, new)) or isinstance(new.rule, OwnRule)
+        if any(edits_to(old, new)) or isinstance(new.rule, OwnRule)
     ]
-    rows = []
+    rows, quiet = [], method.quietly()
     for done, (old, new) in enumerate(pairs, 1):
         outcomes = [name for name in new.outcomes if name in old.outcomes]
-        for who, changes, shown in _situations(old, new, after, outcomes, method.quietly()):
-            for row in _differences(
-                old.changed(changes), new.changed(changes), shown, method.quietly()
-            ):
-                rows.append({"scenario": new.name, "who": who, **row})
+        for who, changes, shown in _situations(old, new, after, outcomes, quiet):
+            found = _differences(old.changed(changes), new.changed(changes), shown, quiet)
+            rows += [(new.name, who, *row) for row in found]
         method.runner.tell(done, len(pairs))
     frame = pd.DataFrame(rows, columns=_COLUMNS).sort_values(
         "size", ascending=False, kind="stable", ignore_index=True
@@ -142,7 +99,14 @@ def _situations(
     for name in book.cast(new):
         sheet = book.sheet(name, new)
         yield name, {key: value for key, value in sheet.items() if key in old.settings}, outcomes
+    for name, changes in _most_moved(old, new, outcomes, method):
+        yield "With " + Wording(new).situation(changes), changes, [name]
 
+
+def _most_moved(
+    old: Scenario, new: Scenario, outcomes: list[str], method: Method
+) -> list[tuple[str, dict[str, Any]]]:
+    """For each outcome and direction, the one input that makes the change clearly largest."""
     scout = Method(exact=None, trials=min(method.trials, 100_000), seed=method.seed)
     most: dict[tuple[str, float], tuple[float, dict[str, Any]]] = {}
     for setting in ("", *_who_differs(old, new)):
@@ -152,17 +116,14 @@ def _situations(
                 survey(side, side.varied(axis), scout, outcomes, tolerant=True)
                 for side in (old, new)
             )
+            allowed = was.allowed() & now.allowed()
             for name in outcomes:
-                change = np.where(
-                    was.allowed() & now.allowed(), now.mean(name) - was.mean(name), 0
-                ).ravel()
+                change = np.where(allowed, now.mean(name) - was.mean(name), 0).ravel()
                 for sign in (1, -1):
                     at = int(np.argmax(sign * change))
                     if sign * change[at] > most.get((name, sign), (0, {}))[0] * 1.1 + _SAME:
                         most[name, sign] = (sign * change[at], now.values_at([at] * len(axis)))
-    for (name, _), (_, changes) in most.items():
-        if changes:
-            yield "With " + Wording(new).situation(changes), changes, [name]
+    return [(name, changes) for (name, _), (_, changes) in most.items() if changes]
 
 
 def _who_differs(old: Scenario, new: Scenario) -> list[str]:
@@ -181,12 +142,10 @@ def _who_differs(old: Scenario, new: Scenario) -> list[str]:
 
 def _differences(
     old: Scenario, new: Scenario, outcomes: list[str], method: Method
-) -> Iterator[dict[str, Any]]:
+) -> Iterator[tuple[Any, ...]]:
     for name, (before, after, low, high, how) in _measured(old, new, outcomes, method).items():
         outcome = new.outcomes[name]
-        if max(abs(low), abs(high), abs(after - before)) <= _SAME or (
-            before == after and how == "sampled"
-        ):
+        if abs(after - before) <= _SAME:
             continue
         if low <= 0 <= high:
             verdict = "unclear"
@@ -195,8 +154,7 @@ def _differences(
         else:
             verdict = "gains" if (after > before) == outcome.good else "loses"
         size = size_of(before, after, outcome)
-        values = (name, before, after, after - before, low, high, verdict, size, outcome.unit, how)
-        yield dict(zip(_COLUMNS[2:], values, strict=True))
+        yield name, before, after, after - before, low, high, verdict, size, outcome.unit, how
 
 
 def _measured(
@@ -214,11 +172,8 @@ def _measured(
     found = {
         key: sampled_statistics(plan, key, tally) for key, tally in method.sample(plan).items()
     }
-    return {
-        name: (a.mean, b.mean, gap.low, gap.high, "sampled")
-        for name in outcomes
-        for a, b, gap in [[found[f"{name}/{n}"] for n in range(3)]]
-    }
+    trios = {name: [found[f"{name}/{n}"] for n in range(3)] for name in outcomes}
+    return {n: (a.mean, b.mean, gap.low, gap.high, "sampled") for n, (a, b, gap) in trios.items()}
 
 
 def _examples(before: Rulebook, after: Rulebook, subjects: Sequence[Subject]) -> pd.DataFrame:

@@ -86,16 +86,13 @@ class Result:
     def table(self, outcome: str | None = None) -> pd.DataFrame:
         """The chance of exactly, at least and at most each value."""
         exactly = self.distribution(outcome)
-        at_least, at_most = (
-            exactly[::-1].cumsum()[::-1].clip(upper=1),
-            exactly.cumsum().clip(upper=1),
-        )
+        at_least = exactly[::-1].cumsum()[::-1].clip(upper=1)
+        at_most = exactly.cumsum().clip(upper=1)
         at_least.iloc[0] = at_most.iloc[-1] = 1
         table = pd.DataFrame({"exactly": exactly, "at_least": at_least, "at_most": at_most})
         if self.trials:
-            table["low"], table["high"] = wilson(
-                self.tallies[self._named(outcome)].counts, self.trials
-            )
+            hits = self.tallies[self._named(outcome)].counts
+            table["low"], table["high"] = wilson(hits, self.trials)
         return table
 
     def to_dict(self) -> dict[str, Any]:

@@ -65,3 +65,8 @@ def wilson(hits: Array, trials: int) -> tuple[Array, Array]:
     share = hits / trials
     ends = np.array([0.0, 1.0])
     return _interval(share, np.sqrt(share * (1 - share)), np.array(trials), ends, (0, 1))
+
+
+def cohens_h(one: float, other: float) -> float:
+    """How far apart two chances are. By it, 0% to 30% is more than 35% to 65%."""
+    return float(2 * np.ptp(np.arcsin(np.sqrt(np.clip([one, other], 0, 1)))))

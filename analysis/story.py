@@ -40,8 +40,9 @@ def _told(line: Line) -> str:
 
 def _repeats(line: Line, before: Line | None) -> bool:
     """A step that is just its roll."""
-    same = before and before.rolled and before.label == line.label and not before.value.faults
-    return bool(same and not line.rolled and before and before.value == line.value)
+    if before is None or not before.rolled or line.rolled or before.value.faults:
+        return False
+    return before.label == line.label and bool(before.value == line.value)
 
 
 def printed_rolls(scenario: Scenario) -> dict[str, Any]:

@@ -69,18 +69,15 @@ class Grid:
         for name in self.axes.keys() & _COLUMNS:
             raise OddsmithError(f"a sweep has its own column {name!r}, so rename that setting")
         outcomes, settings = list(self.statistics), self.scenario.settings
-        *positions, outcome = np.indices((*self.trials.shape, len(outcomes))).reshape(
-            len(self.axes) + 1, -1
-        )
+        shape = (*self.trials.shape, len(outcomes))
+        *positions, outcome = np.indices(shape).reshape(len(shape), -1)
         columns: dict[str, Any] = {
             name: pd.Index([settings[name].plain(value) for value in values]).take(at)
             for (name, values), at in zip(self.axes.items(), positions, strict=True)
         }
         columns["outcome"] = pd.Index(outcomes).take(outcome)
-        found = np.stack(list(self.statistics.values()), axis=-1).reshape(
-            len(Statistics._fields), -1
-        )
-        columns |= dict(zip(Statistics._fields, found, strict=True))
+        found = np.stack(list(self.statistics.values()), axis=-1)
+        columns |= dict(zip(Statistics._fields, map(np.ravel, found), strict=True))
         trials = self.trials.repeat(len(outcomes))
         columns["method"] = pd.Index(["exact", "sampled"]).take(np.sign(trials))
         frame = pd.DataFrame({**columns, "trials": trials})
@@ -152,9 +149,8 @@ class _Survey:
             wave, waiting = waiting[:64], waiting[64:]
             planned = [each for block in wave for each in self._planned(block)]
             jobs = ((plan, self.method.work) for _, plan in planned)
-            for (block, _), found in zip(
-                planned, self.method.runner.map_exact(_attempt, jobs), strict=True
-            ):
+            attempts = self.method.runner.map_exact(_attempt, jobs)
+            for (block, _), found in zip(planned, attempts, strict=True):
                 if not isinstance(found, OddsmithError):
                     self._record(block, found)
                 elif _size(block) > 1:
@@ -166,10 +162,7 @@ class _Survey:
 
     def _plan(self, block: Block) -> Plan:
         axes, scenario = self.grid.axes, self.grid.scenario
-        changes = {
-            **scenario.changes,
-            **{name: axes[name][span[0]] for name, span in block.items()},
-        }
+        changes = {**scenario.changes, **self.grid.values_at(span[0] for span in block.values())}
         varying = {
             name: look_up([axes[name][at] for at in span], Number(Axis((), 0, len(span) - 1, name)))
             for name, span in block.items()
@@ -219,13 +212,9 @@ class _Survey:
 
     def _fail(self, cell: Block, error: OddsmithError) -> None:
         if not self.tolerant or isinstance(error, TooManyStatesError):
-            settings, values = (
-                self.grid.scenario.settings,
-                self.grid.values_at([s[0] for s in cell.values()]),
-            )
-            place = ", ".join(
-                f"{name}={settings[name].plain(value)}" for name, value in values.items()
-            )
+            settings = self.grid.scenario.settings
+            values = self.grid.values_at(span[0] for span in cell.values())
+            place = ", ".join(f"{name}={settings[name].plain(x)}" for name, x in values.items())
             raise type(error)(f"at {place}: {error}" if place else str(error)) from None
         self._finish(cell)
 
@@ -262,8 +251,6 @@ def thinned(values: Sequence[Any], most: int) -> list[Any]:
 
 def finely(setting: Setting[Any], values: Sequence[Any]) -> Sequence[Any]:
     """Every hundredth between a decimal's values, since a few points would hide its staircase."""
-    if not (
-        isinstance(setting, Amount) and setting.step % 1 and 1 <= max(values) - min(values) <= 20
-    ):
-        return values
-    return steps_between(min(values), max(values), Fraction(1, 100))
+    if isinstance(setting, Amount) and setting.step % 1 and 1 <= max(values) - min(values) <= 20:
+        return steps_between(min(values), max(values), Fraction(1, 100))
+    return values

@@ -1,7 +1,7 @@
 """Which number to write: the smallest edits that meet some targets, or a player's best choice."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from functools import cached_property
@@ -12,6 +12,7 @@ import pandas as pd
 
 from oddsmith.analysis.method import Method
 from oddsmith.analysis.sweeps import Axes, Grid, survey, thinned
+from oddsmith.analysis.tuning import Tuning
 from oddsmith.sim import limits
 from oddsmith.sim.errors import OddsmithError
 from oddsmith.sim.rulebook import Rulebook
@@ -39,56 +40,13 @@ class Candidates(NamedTuple):
         return Candidates(*(column[rows] for column in self))
 
 
-@dataclass(frozen=True, repr=False)
-class Tuning:
-    """`solutions` has the best first. Its columns are grouped: settings, outcomes, and the
-    lowest and highest value that each target saw."""
-
-    scenario: Scenario
-    targets: Mapping[str, str]  # the outcome that each target's column shows
-    objective: str | None
-    solutions: pd.DataFrame
-    nearest: pd.DataFrame  # the nearest miss, when there is no solution
-    current: "pd.Series[float]"  # each outcome under the rule as it stands
-    candidates: int
-    exhaustive: bool
-    method: str
-
-    def to_dict(self) -> dict[str, Any]:
-        def records(frame: pd.DataFrame) -> list[dict[str, Any]]:
-            groups = {
-                group: pd.DataFrame(frame[group]).to_dict("records")
-                for group in frame.columns.unique(0)
-            }
-            return [
-                dict(zip(groups, row, strict=True)) for row in zip(*groups.values(), strict=True)
-            ]
-
-        return {
-            "method": self.method,
-            "candidates": self.candidates,
-            "exhaustive": self.exhaustive,
-            "current": self.current.to_dict(),
-            "solutions": records(self.solutions),
-            "nearest": next(iter(records(self.nearest)), None),
-        }
-
-    def __repr__(self) -> str:
-        return (
-            str(self.solutions)
-            if len(self.solutions)
-            else f"No solution. The nearest miss:\n{self.nearest}"
-        )
-
-    def _repr_html_(self) -> str:
-        if len(self.solutions):
-            return self.solutions.to_html(max_rows=10)
-        return f"No solution. The nearest miss:{self.nearest.to_html()}"
-
-
 def check_target(book: Rulebook, target: Target, method: Method) -> Grid:
-    scenario = book.played_by(target.character, book.scenario(target.scenario))
-    return survey(scenario.changed(target.settings), target.across, method, [target.goal.outcome])
+    scenario = _played_for(target, book, book.scenario(target.scenario))
+    return survey(scenario, target.across, method, [target.goal.outcome])
+
+
+def _played_for(target: Target, book: Rulebook, scenario: Scenario) -> Scenario:
+    return book.played_by(target.character, scenario).changed(target.settings)
 
 
 @dataclass
@@ -102,7 +60,7 @@ class Search:
     sign: int  # 1 to maximize the objective, -1 to minimize it
     method: Method
 
-    def run(self) -> Tuning:
+    def __post_init__(self) -> None:
         if not self.vary:
             raise OddsmithError("name at least one setting to vary")
         if not (self.targets or self.objective):
@@ -110,14 +68,15 @@ class Search:
         for across in (self.across, *(target.across for target in self.targets)):
             for name in self.vary.keys() & across.keys():
                 raise OddsmithError(f"{name} cannot be both varied and spanned by a target")
+
+    def run(self) -> Tuning:
         current = survey(self.scenario, self.across, self.method.quietly())
         exhaustive = self._is_cheap(current.method)
         whole = [range(len(values)) for values in self.vary.values()]
         tried = self._try(whole, self.method) if exhaustive else self._evolve()
         if np.isnan(tried.means).all():  # nothing could be played, so say why
-            survey(
-                self.scenario, {name: values[:1] for name, values in self.vary.items()}, self.method
-            )
+            first = {name: values[:1] for name, values in self.vary.items()}
+            survey(self.scenario, first, self.method)
         ranked = tried.at(self._order(tried))
         found = ranked.at(ranked.miss == 0)
         if found.sampled.any():
@@ -168,21 +127,14 @@ class Search:
         for number, target in enumerate(self.targets):
             grid, outcome = main, target.goal.outcome
             if target.character or target.settings or target.across != self.across:
-                scenario = self.book.played_by(target.character, self.scenario).changed(
-                    target.settings
-                )
+                scenario = _played_for(target, self.book, self.scenario)
                 grid = survey(scenario, {**axes, **target.across}, method, [outcome], tolerant=True)
             seen = grid.mean(outcome).reshape(count, -1)
-            scale = max(
-                1, *(abs(end) for end in (target.goal.low, target.goal.high) if math.isfinite(end))
-            )
-            miss += np.nan_to_num(target.goal.miss(seen).max(axis=1) / scale, nan=np.inf)
+            miss += np.nan_to_num(target.goal.miss(seen).max(axis=1), nan=np.inf)
             spans[:, number] = np.column_stack([seen.min(axis=1), seen.max(axis=1)])
             sampled |= grid.trials.reshape(count, -1).any(axis=1)
-        grid_of = np.meshgrid(*positions, indexing="ij")
-        return Candidates(
-            np.column_stack([at.ravel() for at in grid_of]), miss, means, spans, sampled
-        )
+        rows = np.column_stack([at.ravel() for at in np.meshgrid(*positions, indexing="ij")])
+        return Candidates(rows, miss, means, spans, sampled)
 
     @cached_property
     def _distances(self) -> list[Array]:
@@ -261,15 +213,12 @@ class Search:
     def _frame(self, found: Candidates) -> pd.DataFrame:
         columns: dict[tuple[str, str], Any] = {}
         for (name, values), at in zip(self.vary.items(), found.positions.T, strict=True):
-            columns["settings", name] = pd.Index(
-                map(self.scenario.settings[name].plain, values)
-            ).take(at)
+            plain = self.scenario.settings[name].plain
+            columns["settings", name] = pd.Index(map(plain, values)).take(at)
         for name, means in zip(self.scenario.outcomes, found.means.T, strict=True):
             columns["outcomes", name] = means
-        for number, target in enumerate(self.targets):
-            columns["lowest", target.heading], columns["highest", target.heading] = found.spans[
-                :, number
-            ].T
+        for target, ends in zip(self.targets, found.spans.transpose(1, 2, 0), strict=True):
+            columns["lowest", target.heading], columns["highest", target.heading] = ends
         return pd.DataFrame(columns)
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from oddsmith.analysis.result import Result
 from oddsmith.analysis.words import bare, short
-from oddsmith.reports.labels import outcome_of, worded
+from oddsmith.reports.labels import outcome_of, runs_across_a_choice, worded
 from oddsmith.reports.style import (
     COLOURS,
     DASHES,
@@ -69,10 +69,9 @@ def plot(
     dashed lines. `marks` adds single runs by name, as `published` does with a star. `x` puts
     another outcome across, and `spread` draws the median and the unlucky tenth.
     """
-    bars = x is None and next(iter(frame.attrs.get("settings", [""]))) in frame.attrs.get(
-        "wording", ()
-    )
-    chart = _Chart(frame, outcome_of(frame, outcome)[0], x, prepared(ax, grid="x" if bars else "y"))
+    name, _ = outcome_of(frame, outcome)
+    bars = x is None and runs_across_a_choice(frame)
+    chart = _Chart(frame, name, x and outcome_of(frame, x)[0], prepared(ax, "x" if bars else "y"))
     if len(chart.lines(frame)) > _MOST_LINES:
         raise OddsmithError(f"a chart holds {_MOST_LINES} lines. Vary the longest range first")
     if bars:
@@ -112,11 +111,7 @@ class _Chart:
         """The outcome's rows, with a column `x`, by the values of the other varied settings."""
         bare_frame = pd.DataFrame(frame)  # without attrs, which pandas copies at every step
         rows = bare_frame[bare_frame["outcome"] == self.name]
-        xs = (
-            rows[self.across]
-            if self.x is None
-            else bare_frame["mean"][bare_frame["outcome"] == self.x]
-        )
+        xs = bare_frame["mean"][bare_frame["outcome"] == self.x] if self.x else rows[self.across]
         rows = rows.assign(**{" x": xs.to_numpy()})
         if not self.others:
             return {"": rows}
@@ -161,9 +156,8 @@ class _Chart:
             return
         order = list(self.lines(self.frame))
         for line, rows in self.lines(samples).items():
-            xs, mean, low, high = (
-                rows[rows["method"] == "sampled"][[" x", "mean", "low", "high"]].to_numpy(float).T
-            )
+            sampled = rows[rows["method"] == "sampled"]
+            xs, mean, low, high = sampled[[" x", "mean", "low", "high"]].to_numpy(float).T
             look = _look(order.index(line) if line in order else len(order))
             self.ax.errorbar(xs, mean, [mean - low, high - mean], **look, **_INTERVAL)
         label = "Sampled, with 95% interval"

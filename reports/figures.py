@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from oddsmith.analysis.result import Result
 from oddsmith.reports.curves import plot
 from oddsmith.reports.distributions import plot_distribution
+from oddsmith.reports.labels import runs_across_a_choice
 from oddsmith.reports.saving import replacing
 from oddsmith.reports.style import as_text, fitted, styled
 
@@ -68,8 +69,7 @@ def sweep_figure(frame: pd.DataFrame) -> Figure:
     names = list(frame.attrs["outcomes"])
     moving = [name for name in names if frame["mean"][frame["outcome"] == name].nunique() > 1]
     names = (moving or names)[:_MOST_PANELS]
-    across = next(iter(frame.attrs["settings"]))
-    bars = across in frame.attrs["wording"]
+    bars = runs_across_a_choice(frame)
     height = max(2.4, min(0.25 * len(frame) / len(frame.attrs["outcomes"]), 30)) if bars else 2.4
     figure, axes = panels(len(names), 3.4 if len(names) == 1 and not bars else height, 2)
     for name, ax in zip(names, axes, strict=True):

@@ -12,17 +12,15 @@ from oddsmith.sim.typed import show
 def outcome_of(frame: pd.DataFrame, name: str | None) -> tuple[str, Outcome]:
     if "outcomes" not in frame.attrs:
         raise OddsmithError("this chart takes the frame that sweep() or rank() returns")
-    name = (
-        frame["outcome"].iloc[0]
-        if name is None
-        else find("outcome", name, frame["outcome"].unique())
-    )
+    outcomes = frame["outcome"].unique()
+    name = outcomes[0] if name is None else find("outcome", name, outcomes)
     return name, Outcome(**frame.attrs["outcomes"][name])
 
 
+def runs_across_a_choice(frame: pd.DataFrame) -> bool:
+    return next(iter(frame.attrs["settings"])) in frame.attrs["wording"]
+
+
 def worded(frame: pd.DataFrame, name: str, value: Any) -> str:
-    return (
-        frame.attrs["wording"][name].get(value, value)
-        if name in frame.attrs["wording"]
-        else show(value)
-    )
+    wording = frame.attrs["wording"]
+    return wording[name].get(value, value) if name in wording else show(value)

@@ -17,7 +17,7 @@ from oddsmith.reports.reference import appendix, errata, examples_and_readings
 from oddsmith.reports.saving import replacing
 from oddsmith.reports.study import Study
 from oddsmith.reports.summary import summary
-from oddsmith.sim.errors import find
+from oddsmith.sim.errors import OddsmithError, find
 from oddsmith.sim.rulebook import Rulebook, Subject
 
 _PAPERS = {"a4": "a4", "letter": "us-letter"}
@@ -27,7 +27,9 @@ def write_report(
     book: Rulebook, subjects: Sequence[Subject], path: Path, paper: str, method: Method
 ) -> Path:
     paper = find("paper", paper, _PAPERS)
-    study = Study(book, subjects, replace(method.quietly(), exact=None, precision=None), paper)
+    if method.exact or method.precision:
+        raise OddsmithError("a report has exact lines and sampled points, so give it only trials")
+    study = Study(book, subjects, replace(method.quietly(), exact=None), paper)
     titles = [rules.title for rules in study.rule_sets]
     with replacing(path, [".pdf"]) as write:
         chapters = [chapter(study, rules) for rules in study.rule_sets]

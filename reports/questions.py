@@ -16,6 +16,7 @@ from oddsmith.reports import blocks
 from oddsmith.reports.blocks import Block
 from oddsmith.reports.curves import plot
 from oddsmith.reports.figures import panels, share_legend
+from oddsmith.reports.labels import runs_across_a_choice
 from oddsmith.reports.study import Study
 from oddsmith.reports.style import fitted, styled
 from oddsmith.sim.errors import OddsmithError
@@ -82,9 +83,9 @@ def _marks(study: Study, question: Question, scenario: Scenario) -> dict[str, di
 
 @styled()
 def _figure(question: Question, frame: pd.DataFrame, layers: dict[str, Any]) -> Figure:
-    across, *lines = frame.attrs["settings"]
+    _, *lines = frame.attrs["settings"]
     first, *others = question.outcomes
-    if across in frame.attrs["wording"]:
+    if runs_across_a_choice(frame):
         return _bars(question, frame, layers)
     if question.against_book and lines:
         return _side_by_side(first, lines[0], frame, layers)

@@ -70,10 +70,7 @@ def plot_rolls(
     )
     if before is not None:
         was = before["chance"][rolls.index]
-        legend(
-            ax,
-            ax.plot(was, range(len(rolls)), "o", label="Before", **HOLLOW),
-        )
+        legend(ax, ax.plot(was, range(len(rolls)), "o", label="Before", **HOLLOW))
     ax.set_xlim(0, 1.2)
     ax.set_xlabel("Chance of that roll or better")
     scale(ax.xaxis, chance=True)

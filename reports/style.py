@@ -56,7 +56,7 @@ def as_text() -> Iterator[None]:
         yield
 
 
-def prepared(ax: "Axes | None", *, grid: str = "y") -> "Axes":
+def prepared(ax: "Axes | None", grid: str = "y") -> "Axes":
     if ax is None:
         from matplotlib import pyplot
 

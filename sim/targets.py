@@ -44,27 +44,27 @@ class Goal:
             outcome = scenario.outcome_named(parts["name"])
             if "low" in parts and parts.get("high", "").endswith("%"):
                 parts["low"] = parts["low"].rstrip("% ") + "%"
-            ends = {
-                end: float(read_number(parts[end], percent=True))
-                for end in ("low", "high")
-                if end in parts
-            }
-            if scenario.outcomes[outcome].yes_no and not all(
-                0 <= end <= 1 for end in ends.values()
-            ):
-                raise OddsmithError(f"{outcome} is a chance, so write a share such as 0.15 or 15%")
-            low, high = ends.get("low", -math.inf), ends.get("high", math.inf)
+            low, high = _end(parts, "low", -1), _end(parts, "high", 1)
             if low > high:
                 raise OddsmithError("write a band from low to high")
-        low += _SLACK * (1 if parts.get("at_low") == "" else -1) * max(1, abs(ends.get("low", 0)))
-        high -= (
-            _SLACK * (1 if parts.get("at_high") == "" else -1) * max(1, abs(ends.get("high", 0)))
-        )
+            ends = [end for end in (low, high) if math.isfinite(end)]
+            if scenario.outcomes[outcome].yes_no and not all(0 <= round(x, 9) <= 1 for x in ends):
+                raise OddsmithError(f"{outcome} is a chance, so write a share such as 0.15 or 15%")
         return cls(typed, outcome, low, high)
 
     def miss(self, means: Array) -> Array:
-        """How far each average is from the goal; 0 meets it."""
-        return np.maximum(np.maximum(self.low - means, means - self.high), 0)
+        """How far each average is from the goal, on a scale that goals share. 0 meets it."""
+        scale = max(1, *(abs(end) for end in (self.low, self.high) if math.isfinite(end)))
+        return np.maximum(np.maximum(self.low - means, means - self.high), 0) / scale
+
+
+def _end(parts: Mapping[str, str], end: str, outward: int) -> float:
+    """One end of a goal, moved out by a hair, or in by one if the end itself does not count."""
+    if end not in parts:
+        return outward * math.inf
+    value = float(read_number(parts[end], percent=True))
+    hair = outward * _SLACK * max(1, abs(value))
+    return value - hair if parts.get(f"at_{end}") == "" else value + hair
 
 
 @dataclass(frozen=True)

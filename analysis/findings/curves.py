@@ -7,6 +7,7 @@ import numpy as np
 
 from oddsmith.analysis.findings.finding import SAME, Finding
 from oddsmith.analysis.method import Method
+from oddsmith.analysis.statistics import cohens_h
 from oddsmith.analysis.sweeps import Grid, finely, survey
 from oddsmith.analysis.wording import Wording
 from oddsmith.sim.scenario import Scenario
@@ -124,9 +125,8 @@ class _Curve:
         return ""
 
     def _size(self, a: int, b: int) -> float:
-        """Between chances this is half Cohen's h, by which 0% to 30% is more than 35% to 65%."""
         if self.outcome.yes_no:
-            return float(np.ptp(np.arcsin(np.sqrt(self.y[[a, b]].clip(0, 1)))))
+            return cohens_h(self.y[a], self.y[b]) / 2
         return float(abs(self.y[a] - self.y[b]) / self.scale)
 
     def _x(self, at: int) -> str:

@@ -99,11 +99,8 @@ class _Builds:
             return None
         saving, dear, ties = max(bargains, key=lambda bargain: bargain[0])
         cheap = min(ties, key=lambda tie: self.distance(tie, dear))
-        say, benefit, moved = (
-            self.say,
-            max(self.benefits, key=self._swing),
-            self.unlike(cheap, dear),
-        )
+        say, moved = self.say, self.unlike(cheap, dear)
+        benefit = max(self.benefits, key=self._swing)
         text = (
             f"getting {say.outcome(benefit)} to {say.value(benefit, self.mean(benefit)[dear])} "
             f"costs {say.price(cost, price[cheap])} with {say.situation(moved)}, against "

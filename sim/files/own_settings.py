@@ -11,6 +11,7 @@ from oddsmith.sim.settings import Amount, Choice, Role, Setting, Switch, Whole
 from oddsmith.sim.typed import read_number
 
 _WIDEST = 1_000_000  # the range of a number that declares none
+_BETTER = {"higher": 1, "lower": -1}
 _USUAL_STEPS = 6  # either side of such a number's default
 
 
@@ -56,12 +57,7 @@ def _number(label: str, spec: dict[str, Any]) -> Amount:
     step = read_number(spec.pop("step", Fraction(1, 10**places)))
     if step <= 0:
         raise OddsmithError("step must be more than 0")
-    better = spec.pop("better", None)
-    direction = (
-        0
-        if better is None
-        else {"higher": 1, "lower": -1}[find("word", better, ("higher", "lower"))]
-    )
+    better = _BETTER[find("word", spec.pop("better"), _BETTER)] if "better" in spec else 0
 
     nearby = [default + step * taken for taken in range(-_USUAL_STEPS, _USUAL_STEPS + 1)]
     nearby = [value for value in nearby if default < 0 or value > 0 or value == default]
@@ -77,7 +73,7 @@ def _number(label: str, spec: dict[str, Any]) -> Amount:
         *map(float, ends),
         step=1 if step == 1 else float(step),
         usual=[float(end) for end in usual],
-        better=direction,
+        better=better,
     )
 
 

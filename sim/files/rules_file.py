@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from oddsmith.sim.errors import OddsmithError, at, find, plain_name, quoted
+from oddsmith.sim.errors import OddsmithError, at, find, plain_name
 from oddsmith.sim.files.own import own_scenario
 from oddsmith.sim.files.toml import flattened, keyed, parse, read_text, shaped
 from oddsmith.sim.language.formula import is_name
@@ -14,6 +14,7 @@ from oddsmith.sim.rulebook import Rulebook, Subject, holders
 from oddsmith.sim.rules import SHIPPED
 from oddsmith.sim.scenario import Scenario
 from oddsmith.sim.targets import Goal, Target
+from oddsmith.sim.typed import read_whole
 
 FORMAT = 1
 _KEYS = ("title", "format", "scenario", "characters", "ranges", "targets")
@@ -27,15 +28,14 @@ def load(path: str | PathLike[str], known: Iterable[Subject] = ()) -> Rulebook:
 
 def loads(text: str, file: str, known: Iterable[Subject] = ()) -> Rulebook:
     tables = parse(text)
+    # First, since a later format may have sections that this one would call misspelt.
+    with at("format"):
+        if read_whole(_section(tables, "format", FORMAT), 1, 1000) > FORMAT:
+            raise OddsmithError("this file needs a newer Oddsmith")
     book = Rulebook(file=file, text=text).including(known)
-    declared: object = next(
-        (value for key, value in tables.items() if plain_name(key) == "scenario"), {}
-    )
     with at("scenario"):
-        own = shaped(declared, dict)
+        own = shaped(_section(tables, "scenario", {}), dict)
     tables = keyed(tables, "section", [*_KEYS, *SHIPPED, *book.own, *own])
-    if tables.get("format", FORMAT) != FORMAT:
-        raise OddsmithError(f"format {quoted(tables['format'])} needs a newer Oddsmith")
     with at("title"):
         book = replace(book, title=shaped(tables.get("title", ""), str))
 
@@ -61,6 +61,10 @@ def loads(text: str, file: str, known: Iterable[Subject] = ()) -> Rulebook:
     with at("targets"):
         listed = shaped(tables.get("targets", []), list)
         return replace(book, targets=[_target(book, n, spec) for n, spec in enumerate(listed, 1)])
+
+
+def _section(tables: dict[str, Any], name: str, absent: object) -> object:
+    return next((value for key, value in tables.items() if plain_name(key) == name), absent)
 
 
 def _with_changes(book: Rulebook, section: str, table: dict[str, Any]) -> Rulebook:
@@ -99,10 +103,8 @@ def _ranges(book: Rulebook, raw: object) -> dict[str, dict[str, list[Any]]]:
 
 def _character(book: Rulebook, name: str, raw: object) -> dict[str, Any]:
     with at(name):
-        sheet, games = (
-            _once(shaped(raw, dict)),
-            [rules.scenarios for rules in book.rule_sets(list(SHIPPED) + list(book.own))],
-        )
+        sheet = _once(shaped(raw, dict))
+        games = [rules.scenarios for rules in book.rule_sets([*SHIPPED, *book.own])]
         for key in sheet:
             found = holders(key, [each for game in games for each in game])
             if all(each.settings[setting].kind == "knob" for each, setting in found):

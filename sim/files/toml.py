@@ -17,6 +17,8 @@ _SHAPES: dict[type, str] = {
     str: "text in quotes",
 }
 _ADVICE = {
+    r"\xa0": "It has a no-break space, as pasted text often does. Type an ordinary one",
+    r"^```": "Take out this line, which only marks code on a web page",
     r"[\u201c\u201d\u2018\u2019]": 'Use straight quotes (")',
     r"=\s*-?\d+,\d+\s*$": "Write a decimal with a point (3.75)",
     r"=\s*(True|False|TRUE|FALSE)\s*$": "Write true and false in lower case",

@@ -1,7 +1,7 @@
 """Every public name."""
 
 from oddsmith.analysis.compare import Comparison
-from oddsmith.analysis.tune import Tuning
+from oddsmith.analysis.tuning import Tuning
 from oddsmith.calls import (
     check,
     compare,

@@ -21,7 +21,8 @@ from oddsmith.analysis.compare import Comparison
 from oddsmith.analysis.method import Method, Options
 from oddsmith.analysis.result import each_trial
 from oddsmith.analysis.sweeps import survey
-from oddsmith.analysis.tune import Search, Tuning
+from oddsmith.analysis.tune import Search
+from oddsmith.analysis.tuning import Tuning
 from oddsmith.reports.display import Result
 from oddsmith.sim.errors import OddsmithError
 from oddsmith.sim.files.expressions import expression_scenario

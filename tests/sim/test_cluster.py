@@ -19,7 +19,7 @@ steps.backlash = "max(force - 2 * successes(dice, tn=force), 0)"
 
 @pytest.fixture(scope="module")
 def client():
-    quiet = {"dashboard_address": None, "silence_logs": logging.CRITICAL}
+    quiet = {"dashboard_address": "127.0.0.1:0", "silence_logs": logging.CRITICAL}
     with (
         LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", **quiet) as cluster,
         Client(cluster, set_as_default=False) as connected,

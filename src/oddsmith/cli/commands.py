@@ -5,26 +5,20 @@ from typing import Annotated
 from typer import Argument, Exit, Option, Typer
 
 import oddsmith
+from oddsmith.cli.measuring import Work, measuring
 from oddsmith.cli.options import (
     Character,
-    Exact,
     Format,
     Name,
     Outcomes,
     Plot,
-    Precision,
     Rules,
     RuleSets,
-    Scheduler,
-    Seed,
     Sets,
     Shape,
     Top,
-    Trials,
     Vary,
-    Workers,
     pairs,
-    working,
 )
 from oddsmith.sim.errors import OddsmithError
 
@@ -63,24 +57,20 @@ def show(
 
 
 @app.command()
+@measuring()
 def run(
+    work: Work,
     scenario: Name,
     sets: Sets = None,
     rules: Rules = None,
     character: Character = None,
-    trials: Trials = None,
-    precision: Precision = None,
-    exact: Exact = False,
-    seed: Seed = None,
-    workers: Workers = None,
-    scheduler: Scheduler = None,
     plot: Plot = None,
     shape: Shape = Format.table,
 ) -> None:
     """Simulate a scenario: a million trials, beside the exact odds."""
     from oddsmith.cli import screens
 
-    with screens.chart_file(plot) as chart, working(locals()) as options:
+    with screens.chart_file(plot) as chart, work as options:
         result = oddsmith.run(
             scenario, pairs("--set", sets), rules=rules, character=character, **options
         )
@@ -89,19 +79,15 @@ def run(
 
 
 @app.command()
+@measuring()
 def sweep(
+    work: Work,
     scenario: Name,
     vary: Vary = None,
     outcomes: Outcomes = None,
     sets: Sets = None,
     rules: Rules = None,
     character: Character = None,
-    trials: Trials = None,
-    precision: Precision = None,
-    exact: Exact = False,
-    seed: Seed = None,
-    workers: Workers = None,
-    scheduler: Scheduler = None,
     plot: Plot = None,
     shape: Shape = Format.table,
 ) -> None:
@@ -109,7 +95,7 @@ def sweep(
     from oddsmith.cli import screens
 
     varied, settings = pairs("--vary", vary, bare=True), pairs("--set", sets)
-    with screens.chart_file(plot) as chart, working(locals()) as options:
+    with screens.chart_file(plot) as chart, work as options:
         frame = oddsmith.sweep(
             scenario,
             varied,
@@ -124,17 +110,14 @@ def sweep(
 
 
 @app.command(context_settings={"ignore_unknown_options": True})  # an expression may start with -
+@measuring()
 def odds(
+    work: Work,
     expressions: Annotated[
         list[str], Argument(metavar="EXPRESSION...", help='Such as "2d6 + 1 >= 8".')
     ],
     sets: Sets = None,
     rules: Rules = None,
-    trials: Trials = None,
-    precision: Precision = None,
-    exact: Exact = False,
-    seed: Seed = None,
-    workers: Workers = None,
     plot: Plot = None,
     shape: Shape = Format.table,
 ) -> None:
@@ -143,7 +126,7 @@ def odds(
 
     for flag in (each for each in expressions if each.startswith("--")):
         raise OddsmithError(f"odds has no option {flag}")
-    with screens.chart_file(plot) as chart, working(locals()) as options:
+    with screens.chart_file(plot) as chart, work as options:
         result = oddsmith.odds(*expressions, settings=pairs("--set", sets), rules=rules, **options)
         chart(result)
     odds_screen.odds(result, shape)
@@ -159,7 +142,7 @@ def explain(
         list[str] | None, Option("--roll", metavar="NAME=RESULT", help="Fix a roll. Repeatable.")
     ] = None,
     printed: Annotated[bool, Option("--printed", help="Replay the worked example.")] = False,
-    seed: Seed = None,
+    seed: Annotated[str | None, Option(metavar="S", help="Another trial.")] = None,
     shape: Shape = Format.table,
 ) -> None:
     """Tell one trial, step by step."""
@@ -189,7 +172,9 @@ def check(
 
 
 @app.command()
+@measuring()
 def compare(
+    work: Work,
     files: Annotated[
         list[str] | None,
         Argument(
@@ -202,11 +187,6 @@ def compare(
     ] = None,
     sets: Sets = None,
     rules: Rules = None,
-    trials: Trials = None,
-    precision: Precision = None,
-    exact: Exact = False,
-    seed: Seed = None,
-    workers: Workers = None,
     top: Top = 20,
     shape: Shape = Format.table,
 ) -> None:
@@ -216,7 +196,7 @@ def compare(
     versions = [*(files or ()), *([rules] if rules else ())]
     if len(versions) > 2 or not (versions or sets):
         raise OddsmithError("compare takes one rules file or two, or changes given with --set")
-    with working(locals()) as options:
+    with work as options:
         comparison = oddsmith.compare(
             *versions, settings=pairs("--set", sets), only=only, **options
         )
@@ -224,23 +204,21 @@ def compare(
 
 
 @app.command()
+@measuring()
 def rank(
+    work: Work,
     scenario: Name,
     outcomes: Outcomes = None,
     sets: Sets = None,
     rules: Rules = None,
     character: Character = None,
-    trials: Trials = None,
-    exact: Exact = False,
-    seed: Seed = None,
-    workers: Workers = None,
     top: Top = 8,
     shape: Shape = Format.table,
 ) -> None:
     """Rank settings and readings by how far they move each outcome."""
     from oddsmith.cli import verdicts
 
-    with working(locals()) as options:
+    with work as options:
         frame = oddsmith.rank(
             scenario,
             pairs("--set", sets),
@@ -253,7 +231,9 @@ def rank(
 
 
 @app.command()
+@measuring()
 def tune(
+    work: Work,
     scenario: Name,
     vary: Vary = None,
     targets: Annotated[
@@ -274,18 +254,13 @@ def tune(
     sets: Sets = None,
     rules: Rules = None,
     character: Character = None,
-    trials: Trials = None,
-    exact: Exact = False,
-    seed: Seed = None,
-    workers: Workers = None,
-    scheduler: Scheduler = None,
     top: Top = 10,
     shape: Shape = Format.table,
 ) -> None:
     """Find the numbers that hit a target."""
     from oddsmith.cli import verdicts
 
-    with working(locals()) as options:
+    with work as options:
         tuning = oddsmith.tune(
             scenario,
             pairs("--vary", vary, bare=True),
@@ -302,26 +277,27 @@ def tune(
 
 
 @app.command()
+@measuring()
 def findings(
+    work: Work,
     rule_sets: RuleSets = None,
     sets: Sets = None,
     rules: Rules = None,
-    trials: Trials = None,
-    seed: Seed = None,
-    workers: Workers = None,
     top: Top = 15,
     shape: Shape = Format.table,
 ) -> None:
     """Look for cliffs, reversals, dominated options and free lunches."""
     from oddsmith.cli import verdicts
 
-    with working(locals()) as options:
+    with work as options:
         frame = oddsmith.findings(rule_sets, pairs("--set", sets), rules=rules, **options)
     verdicts.findings(frame, shape, top)
 
 
 @app.command()
+@measuring(without=("exact", "precision"))
 def report(
+    work: Work,
     rule_sets: RuleSets = None,
     output: Annotated[
         str, Option("--output", "-o", metavar="FILE.pdf", help="Where to write it.")
@@ -329,14 +305,11 @@ def report(
     sets: Sets = None,
     rules: Rules = None,
     paper: Annotated[str, Option(metavar="a4|letter", help="The page size.")] = "a4",
-    trials: Trials = None,
-    seed: Seed = None,
-    workers: Workers = None,
 ) -> None:
     """Write the PDF for the playtest group."""
     from oddsmith.cli.terminal import tell, warnings_told
 
-    with warnings_told(), working(locals()) as options:
+    with warnings_told(), work as options:
         path = oddsmith.report(
             rule_sets, output, pairs("--set", sets), rules=rules, paper=paper, **options
         )

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from oddsmith.analysis.compare import Comparison
-from oddsmith.analysis.tune import Tuning
+from oddsmith.analysis.tuning import Tuning
 from oddsmith.analysis.words import bare, change, counted, figure, listed, percent, sentence, span
 from oddsmith.cli.options import Format
 from oddsmith.cli.terminal import as_data, records, say, table
