@@ -15,6 +15,7 @@ from oddsmith.sim.steps import Array
 
 BOTCH = -1  # a success test's result when every die shows its lowest face
 TAIL = 1e-18  # a die that can run for ever is cut where less than this much chance is left
+_NEVER = 1e-150  # a sum's far ends would take nearly all of its work, and then underflow
 
 
 class Odds(NamedTuple):
@@ -108,11 +109,17 @@ def single(die: Die) -> Odds:
 
 def _sum_of(one: Odds, dice: int) -> Odds:
     _check(dice * len(one.chances), 0)
-    chances, doubled = np.ones(1), one.chances
+    summed, doubled = _from(0, np.ones(1)), one
     for bit in range(dice.bit_length()):
-        doubled = np.convolve(doubled, doubled) if bit else doubled
-        chances = np.convolve(chances, doubled) if dice >> bit & 1 else chances
-    return _from(dice * int(one.results[0]), chances)
+        doubled = _added(doubled, doubled) if bit else doubled
+        summed = _added(summed, doubled) if dice >> bit & 1 else summed
+    return summed
+
+
+def _added(a: Odds, b: Odds) -> Odds:
+    chances = np.convolve(a.chances, b.chances)
+    first, last = np.flatnonzero(chances > _NEVER)[[0, -1]]
+    return _from(int(a.results[0] + b.results[0] + first), chances[first : last + 1])
 
 
 def total(die: Die, dice: int) -> Odds:

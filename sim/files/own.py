@@ -1,7 +1,7 @@
 """A designer's own scenario: `[scenario.NAME]` in a rules file."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import partial
 from typing import Any
 
@@ -63,74 +63,88 @@ class OwnRule:
 
 
 def own_scenario(name: str, raw: object, file: str, shipped: Callable[[str], Scenario]) -> Scenario:
-    spec = keyed(raw, "key", _KEYS)
-    settings: dict[str, Setting[Any]] = {}
-    tables: dict[str, LookUpTable] = {}
-    names: list[str] = []
-
-    def entries(section: str, table: object, declare: bool = True) -> dict[str, Any]:
-        with at(section):
-            for key in shaped(table, dict) if declare else ():
-                if not is_name(key):
-                    raise OddsmithError(
-                        f"{quoted(key)} cannot be a name. Use letters, digits and _, starting "
-                        "with a letter, and not a word or roll of the language such as d6"
-                    )
-                if key.lower() in names:
-                    raise OddsmithError(f"{key} is declared twice")
-                names.append(key.lower())
-            return shaped(table, dict)
-
-    for section, role in _ROLES.items():
-        for key, value in entries(section, spec.get(section, {})).items():
-            with at(f"{section}.{key}"):
-                settings[key] = own_setting(key, value, role)
-    for key, rows in entries("tables", spec.get("tables", {})).items():
-        with at(f"tables.{key}"):
-            tables[key.lower()] = LookUpTable(
-                key, rows if isinstance(rows, list) else shaped(rows, dict)
-            )
-
-    texts, in_round = dict(entries("steps", spec.get("steps", {}))), []
-    if "rounds" in spec:
-        with at(ROUNDS):
-            rounds = keyed(spec["rounds"], "key", ("count", "until", "start", "each"))
-            if not all(rounds.get(key) not in (None, {}) for key in ("count", "start", "each")):
-                raise OddsmithError("rounds need a count, values to start with, and steps for each")
-            entries(ROUNDS, {ROUNDS: None})
-            start, each = entries("start", rounds["start"]), entries("each", rounds["each"], False)
-            tracked, outside = [key.lower() for key in start], len(names)
-            entries("each", {key: None for key in ("round", *each) if key.lower() not in tracked})
-            names, in_round = names[:outside], names[outside:]
-        texts |= {f"start.{key}": text for key, text in start.items()}
-        texts |= {f"each.{key}": text for key, text in each.items()}
-        texts |= {f"rounds.{key}": rounds[key] for key in ("count", "until") if key in rounds}
-    if len(texts) > limits.NAMED_STEPS:
-        raise TooLargeError(f"a scenario has at most {limits.NAMED_STEPS} steps")
-
-    for key, text in texts.items():
-        visible = names + (
-            in_round if key.startswith("each.") else ["round"] * (key == "rounds.until")
-        )
-        with at(_written_at(key)):
-            settings[key] = Step(
-                label_for(key), Step(key, 0, visible, role="step").read(text), visible, role="step"
-            )
-
     def place(key: str) -> str:
         return f"{file}: scenario.{name}" + (f": {_written_at(key)}" if key else "")
 
-    formulas = {key.lower(): settings[key].default for key in texts}
-    Steps(formulas, place).order()
+    spec, names = keyed(raw, "key", _KEYS), _Names()
+    settings: dict[str, Setting[Any]] = {}
+    for section, role in _ROLES.items():
+        for key, value in names.declared_in(spec, section).items():
+            with at(f"{section}.{key}"):
+                settings[key] = own_setting(key, value, role)
+    tables: dict[str, LookUpTable] = {}
+    for key, rows in names.declared_in(spec, "tables").items():
+        with at(f"tables.{key}"):
+            listed = rows if isinstance(rows, list) else shaped(rows, dict)
+            tables[key.lower()] = LookUpTable(key, listed)
+
+    steps = _steps(spec, names)
+    formulas = {key.lower(): step.default for key, step in steps.items()}
+    Steps(formulas, place).order()  # these raise on a cycle
     Steps(formulas, place).round_order()
     with at("outcomes"):
         outcomes = _outcomes(spec.get("outcomes"), [n for n in names if n not in tables], formulas)
+    settings |= steps
     rule = OwnRule(settings, tables, {key: key.lower() for key in outcomes}, place, shipped)
     question = shaped(spec.get("description", f"What does {name.replace('_', ' ')} do?"), str)
     scenario = Scenario(name, question, settings, outcomes, rule)
     with at("examples"):
         examples = [_example(scenario, each) for each in shaped(spec.get("examples", []), list)]
-    return Scenario(name, question, settings, outcomes, rule, examples=examples)
+    return replace(scenario, examples=examples)
+
+
+class _Names(list[str]):
+    """What formulas can mention, in lower case."""
+
+    def declare(self, *keys: str) -> None:
+        for key in keys:
+            if not is_name(key):
+                raise OddsmithError(
+                    f"{quoted(key)} cannot be a name. Use letters, digits and _, starting "
+                    "with a letter, and not a word or roll of the language such as d6"
+                )
+            if key.lower() in self:
+                raise OddsmithError(f"{key} is declared twice")
+            self.append(key.lower())
+
+    def declared_in(self, spec: Mapping[str, Any], section: str) -> dict[str, Any]:
+        with at(section):
+            self.declare(*(table := shaped(spec.get(section, {}), dict)))
+        return table
+
+
+def _steps(spec: Mapping[str, Any], names: _Names) -> dict[str, Step]:
+    texts = {key: (text, names) for key, text in names.declared_in(spec, "steps").items()}
+    if ROUNDS in spec:
+        with at(ROUNDS):
+            texts |= _rounds(spec[ROUNDS], names)
+    if len(texts) > limits.NAMED_STEPS:
+        raise TooLargeError(f"a scenario has at most {limits.NAMED_STEPS} steps")
+    steps = {}
+    for key, (text, visible) in texts.items():
+        blank = Step(label_for(key), 0, visible, role="step")
+        with at(_written_at(key)):
+            steps[key] = replace(blank, default=blank.read(text))
+    return steps
+
+
+def _rounds(raw: object, names: _Names) -> dict[str, tuple[Any, _Names]]:
+    """Each formula of the rounds, with the names that it can see."""
+    rounds = keyed(raw, "key", ("count", "until", "start", "each"))
+    if any(rounds.get(key) in (None, {}) for key in ("count", "start", "each")):
+        raise OddsmithError("rounds need a count, values to start with, and steps for each")
+    names.declare(ROUNDS)
+    start = names.declared_in(rounds, "start")
+    between, within = _Names([*names, "round"]), _Names(names)
+    with at("each"):
+        each, tracked = shaped(rounds["each"], dict), [key.lower() for key in start]
+        within.declare("round", *(key for key in each if key.lower() not in tracked))
+    return {
+        **{f"start.{key}": (text, names) for key, text in start.items()},
+        **{f"each.{key}": (text, within) for key, text in each.items()},
+        "rounds.count": (rounds["count"], names),
+        **({"rounds.until": (rounds["until"], between)} if "until" in rounds else {}),
+    }
 
 
 def _written_at(key: str) -> str:
