@@ -1,12 +1,13 @@
 """Checks what a document prints against the rule code that simulates it."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import product
 from typing import Any
 
 import pandas as pd
 
-from oddsmith.analysis.words import happening
+from oddsmith.analysis.words import happening, listed, short
 from oddsmith.sim import limits
 from oddsmith.sim.enumerator import enumerate_outcomes
 from oddsmith.sim.errors import OddsmithError, at, find, plain_name
@@ -17,7 +18,7 @@ from oddsmith.sim.ruleset import RuleSet
 from oddsmith.sim.scenario import Example, Scenario
 from oddsmith.sim.typed import read_number
 
-COLUMNS = ["rule_set", "what", "published", "computed", "verdict", "chance", "scenario"]
+COLUMNS = ["rule_set", "what", "published", "computed", "verdict", "chance", "scenario", "unstated"]
 
 
 def audit(rule_sets: Sequence[RuleSet]) -> pd.DataFrame:
@@ -44,11 +45,13 @@ def _audited(scenario: Scenario, example: Example) -> Iterator[dict[str, Any]]:
         _replayed(scenario.changed(dict(zip(unstated, chosen, strict=True))), example)[1]
         for chosen in (product(*unstated.values()) if unstated else ())
     ]
+    open_questions = listed(short(scenario.settings[name].label) for name in unstated)
     for name, printed in example.printed.items():
-        yield _printed_value(scenario, _key(name, values, scenario), printed, [values, *others])
+        row = _printed_value(scenario, _key(name, values, scenario), printed, [values, *others])
+        yield {**row, "unstated": open_questions if row["verdict"] == "depends" else None}
     rolled = {plain_name(line.label): line for line in story if line.rolled}
     for name, result in example.rolls.items():
-        row = _printed_roll(name, rolled.get(plain_name(name)))
+        row = _printed_roll(scenario, example, name, rolled.get(plain_name(name)))
         yield {**row, "published": float(read_number(result))}
 
 
@@ -67,15 +70,31 @@ def _printed_value(
     }
 
 
-def _printed_roll(name: str, line: Line | None) -> dict[str, Any]:
+def _printed_roll(
+    scenario: Scenario, example: Example, name: str, line: Line | None
+) -> dict[str, Any]:
     if line is None:  # the rules in force never call for it
         return {"what": name, "verdict": "contradicts"}
     return {
         "what": f"{line.label}, {line.rolled}",
         "computed": line.average,
         "verdict": "roll" if line.possible else "contradicts",
-        "chance": line.or_better,
+        "chance": line.or_less if _low_is_lucky(scenario, example, name, line) else line.or_more,
     }
+
+
+def _low_is_lucky(scenario: Scenario, example: Example, name: str, line: Line) -> bool:
+    """Whether the lowest result helps the character in some way and harms in none."""
+    given = {**example.assumed, **example.rolls}
+    with suppress(OddsmithError):  # an extreme result may lead where the rule cannot be played
+        low, high = (scenario.play(Replay(given | {name: end})) for end in line.reach)
+        gains = [
+            round(_mean(low[key]) - _mean(high[key]), 9) * (1 if outcome.good else -1)
+            for key, outcome in scenario.outcomes.items()
+            if outcome.good is not None
+        ]
+        return max(gains, default=0) > 0 and min(gains) >= 0
+    return False
 
 
 def _replayed(scenario: Scenario, example: Example) -> tuple[list[Line], dict[str, Number]]:

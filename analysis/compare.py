@@ -185,4 +185,4 @@ def _examples(before: Rulebook, after: Rulebook, subjects: Sequence[Subject]) ->
     was, now = (audit(book.rule_sets(shared) if shared else []) for book in (before, after))
     now.insert(4, "verdict_before", was["verdict"])
     changed = now[now["verdict"] != now["verdict_before"]]
-    return changed.drop(columns=["chance", "scenario"]).reset_index(drop=True)
+    return changed.drop(columns=["chance", "scenario", "unstated"]).reset_index(drop=True)

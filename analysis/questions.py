@@ -8,8 +8,9 @@ from oddsmith.sim.ruleset import Question
 from oddsmith.sim.scenario import Scenario
 from oddsmith.sim.settings import Amount
 
-_MOST_CHARTS = 6
-_MOST_OUTCOMES = 3
+_MOST_CHARTS = 12
+_MOST_OUTCOMES = 6
+_CARD_ROWS = 64  # in all of its tables
 
 
 def _variable(scenario: Scenario) -> list[str]:
@@ -43,7 +44,14 @@ def card_questions(scenario: Scenario) -> list[Question]:
     """Each outcome over the first two inputs."""
     names = _variable(scenario)
     inputs = [name for name in names if scenario.settings[name].kind == "input"]
-    sides = zip(inputs or names, (13, 5), strict=False)
-    if not (vary := {name: thinned(scenario.usual(name), most) for name, most in sides}):
-        return []
-    return [Question("", scenario.name, [name], vary) for name in _shown(scenario)]
+    shown = _shown(scenario)
+    sides = zip(inputs or names, (min(_CARD_ROWS // len(shown), 21), 10), strict=False)
+    vary = {name: _strided(scenario, name, most) for name, most in sides}
+    return [Question("", scenario.name, [name], vary) for name in shown if vary]
+
+
+def _strided(scenario: Scenario, name: str, most: int) -> list[Any]:
+    """Evenly spaced values, among them the one in force."""
+    values, now = scenario.usual(name), scenario.values[name]
+    stride = -(-len(values) // most)
+    return values[(values.index(now) if now in values else 0) % stride :: stride]

@@ -10,7 +10,7 @@ from oddsmith.sim.errors import OddsmithError
 from oddsmith.sim.replay import Line, Replay
 from oddsmith.sim.scenario import Scenario
 
-COLUMNS = ["step", "rolled", "result", "told", "or_better", "outcome"]
+COLUMNS = ["step", "rolled", "result", "told", "or_more", "outcome"]
 
 
 def story(scenario: Scenario, rolls: Mapping[str, Any], seed: int) -> pd.DataFrame:
@@ -23,15 +23,13 @@ def story(scenario: Scenario, rolls: Mapping[str, Any], seed: int) -> pd.DataFra
         if not line.possible:
             raise OddsmithError(f"{line.label} cannot come to {line.value} on {line.rolled}")
         if not (line.value.faults or _repeats(line, before)):
-            rows.append(
-                (line.label, line.rolled, float(line.value), _told(line), line.or_better, "")
-            )
+            rows.append((line.label, line.rolled, float(line.value), _told(line), line.or_more, ""))
         before = line
     for name, value in outcomes.items():
         outcome, result = scenario.outcomes[name], float(value)
         told = ("no", "yes")[bool(result)] if outcome.yes_no else amount(result, outcome)
         rows.append((happening(outcome.label), "", result, told, None, name))
-    return pd.DataFrame(rows, columns=COLUMNS).astype({"or_better": float})
+    return pd.DataFrame(rows, columns=COLUMNS).astype({"or_more": float})
 
 
 def _told(line: Line) -> str:
@@ -45,15 +43,13 @@ def _repeats(line: Line, before: Line | None) -> bool:
     return before.label == line.label and bool(before.value == line.value)
 
 
-def printed_rolls(scenario: Scenario) -> dict[str, Any]:
-    """The rolls of the document's worked example."""
-    rolls: dict[str, Any] = {}
-    for example in scenario.examples:
-        if not example.settings:
-            rolls |= {**example.assumed, **example.rolls}
-    if not rolls:
-        raise OddsmithError(f"{scenario.name} has no example with printed rolls at its defaults")
-    return rolls
+def worked_example(scenario: Scenario) -> tuple[Scenario, dict[str, Any]]:
+    """The settings and rolls of the examples at the defaults, or else of the first with rolls."""
+    told = [each for each in scenario.examples if each.rolls or each.assumed]
+    if not (chosen := [each for each in told if not each.settings] or told[:1]):
+        raise OddsmithError(f"{scenario.name} has no example with printed rolls")
+    rolls = {name: x for each in chosen for name, x in {**each.assumed, **each.rolls}.items()}
+    return scenario.changed({**chosen[0].settings, **scenario.changes}), rolls
 
 
 def rolls_made(scenario: Scenario) -> list[Line]:

@@ -31,7 +31,7 @@ Axes: TypeAlias = Mapping[str, Sequence[Any]]
 Block: TypeAlias = dict[str, range]  # positions along each axis
 
 _BLOCK_CELLS = 20_000
-_COLUMNS = ("outcome", *Statistics._fields, "method", "trials")
+COLUMNS = ("outcome", *Statistics._fields, "method", "trials")
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class Grid:
 
     def frame(self) -> pd.DataFrame:
         """Tidy: a row for each cell and outcome."""
-        for name in self.axes.keys() & _COLUMNS:
+        for name in self.axes.keys() & COLUMNS:
             raise OddsmithError(f"a sweep has its own column {name!r}, so rename that setting")
         outcomes, settings = list(self.statistics), self.scenario.settings
         shape = (*self.trials.shape, len(outcomes))
@@ -88,7 +88,10 @@ class Grid:
 def labels(scenario: Scenario, axes: Axes, outcomes: Sequence[str]) -> dict[Any, Any]:
     """What a chart needs to word a frame, as plain data that survives the frame's copies."""
     settings = scenario.settings
+    held = {name: value for name, value in scenario.changes.items() if name not in axes}
     return {
+        "question": scenario.question,
+        "changes": {settings[name].label: settings[name].words(x) for name, x in held.items()},
         "settings": {name: settings[name].label for name in axes},
         "wording": {
             name: {settings[name].plain(value): settings[name].words(value) for value in values}

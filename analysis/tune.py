@@ -24,7 +24,6 @@ from oddsmith.sim.targets import Target
 _PLAYS = 30_000  # the most separate plays of a rule that an exhaustive search may take
 _SAMPLED_TRIALS = 5_000_000_000
 _NEAR = 8  # steps either way, when improving one setting
-_CONFIRMED = 20  # sampled winners that get a second look
 
 
 class Candidates(NamedTuple):
@@ -85,7 +84,7 @@ class Search:
         nearest = ranked.at(np.flatnonzero(np.isfinite(ranked.miss))[: 0 if len(found.miss) else 1])
         means = pd.Series({name: current.mean(name).mean() for name in self.scenario.outcomes})
         method = "sampled" if tried.sampled.any() else "exact"
-        targets = {target.heading: target.goal.outcome for target in self.targets}
+        targets = {title: target.goal.outcome for title, target in self._titled.items()}
         return Tuning(
             self.scenario,
             targets,
@@ -135,6 +134,13 @@ class Search:
             sampled |= grid.trials.reshape(count, -1).any(axis=1)
         rows = np.column_stack([at.ravel() for at in np.meshgrid(*positions, indexing="ij")])
         return Candidates(rows, miss, means, spans, sampled)
+
+    @cached_property
+    def _titled(self) -> dict[str, Target]:
+        titled: dict[str, Target] = {}
+        for number, each in enumerate(self.targets, 1):
+            titled[f"{each.heading} ({number})" if each.heading in titled else each.heading] = each
+        return titled
 
     @cached_property
     def _distances(self) -> list[Array]:
@@ -205,9 +211,11 @@ class Search:
     def _confirmed(self, winners: Candidates) -> Candidates:
         """The best of many sampled candidates is partly the luckiest, so roll fresh dice."""
         fresh = replace(self.method.quietly(), seed=self.method.seed + 1)
-        again = _joined(
-            [self._try([[at] for at in row], fresh) for row in winners.positions[:_CONFIRMED]]
-        )
+        tries = []
+        for row in winners.positions:
+            tries.append(self._try([[at] for at in row], fresh))
+            self.method.runner.tell(len(tries), len(winners.positions))
+        again = _joined(tries)
         return again.at(self._order(again))
 
     def _frame(self, found: Candidates) -> pd.DataFrame:
@@ -217,8 +225,8 @@ class Search:
             columns["settings", name] = pd.Index(map(plain, values)).take(at)
         for name, means in zip(self.scenario.outcomes, found.means.T, strict=True):
             columns["outcomes", name] = means
-        for target, ends in zip(self.targets, found.spans.transpose(1, 2, 0), strict=True):
-            columns["lowest", target.heading], columns["highest", target.heading] = ends
+        for title, ends in zip(self._titled, found.spans.transpose(1, 2, 0), strict=True):
+            columns["lowest", title], columns["highest", title] = ends
         return pd.DataFrame(columns)
 
 

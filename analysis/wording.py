@@ -38,7 +38,8 @@ class Wording:
 
     @cached_property
     def _terms(self) -> set[str]:
-        return _game_terms([self.scenario]) | _shipped_terms()
+        shipped = self.scenario.name.partition(".")[0] in SHIPPED
+        return _shipped_terms() if shipped else _game_terms([self.scenario])
 
     def term(self, label: str) -> str:
         first, _, rest = (label := short(label)).partition(" ")
@@ -71,7 +72,10 @@ class Wording:
         return f"{label}: {words}"
 
     def outcome(self, name: str) -> str:
-        return "the " + self.term(self.scenario.outcomes[name].label).removeprefix("the ")
+        outcome = self.scenario.outcomes[name]
+        if outcome.yes_no and "chance" not in outcome.label.casefold():
+            return f"the chance of “{outcome.label}”"
+        return "the " + self.term(outcome.label).removeprefix("the ")
 
     def number(self, name: str, value: float) -> str:
         outcome = self.scenario.outcomes[name]

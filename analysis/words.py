@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from oddsmith.sim.scenario import Outcome
 
 
-def figure(value: float, error: float = 0) -> str:
+def figure(value: float, error: float = 0, *, rounded: bool = False) -> str:
     """Three digits or so, or as many as a sampling error supports."""
     if math.isnan(value):
         return "n/a"
@@ -18,10 +18,11 @@ def figure(value: float, error: float = 0) -> str:
         return f"{round(value):,}"
     if abs(value) < 1e-4:
         return f"{value:.2g}"
-    if value == round(value, 3):  # such as 1.125, which rounding would only blur
-        return f"{value:,}"
     places = max(2 - math.floor(math.log10(abs(value))), 1)
-    return f"{value:,.{places}f}".rstrip("0").rstrip(".")
+    if not rounded and abs(value - round(value, 3)) < 1e-12:
+        places = 3  # such as 1.125, which rounding would only blur
+    nudged = value * (1 + 1e-12)  # so that a half rounds up, whatever noise the floats left
+    return f"{nudged:,.{places}f}".rstrip("0").rstrip(".")
 
 
 def percent(share: float, error: float = 0) -> str:
@@ -33,7 +34,7 @@ def percent(share: float, error: float = 0) -> str:
             return ">99.9999%"
         if 0.9995 <= share < 1:
             error = (1 - share) / 10
-    return f"{figure(100 * share, 100 * error)}%"
+    return f"{figure(100 * share, 100 * error, rounded=True)}%"
 
 
 def one_in(share: float) -> str:
@@ -93,7 +94,7 @@ def interval(low: float, high: float, outcome: Outcome) -> str:
 def change(value: float, outcome: Outcome, error: float = 0) -> str:
     sign = "+" * bool(value > 0)
     if outcome.yes_no:
-        return f"{sign}{figure(100 * value, 100 * error)} points"
+        return f"{sign}{figure(100 * value, 100 * error, rounded=True)} points"
     return sign + figure(value, error)
 
 

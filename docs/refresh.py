@@ -37,6 +37,10 @@ def code(value: object) -> str:
     return f"`{str(value).lower() if isinstance(value, bool) else value}`"
 
 
+def verdict(row: dict[str, str]) -> str:
+    return f"Depends on: {row['unstated']}" if row["verdict"] == "depends" else "Contradicts"
+
+
 def reference(rules: RuleSet) -> str:
     """A rule set's scenarios, knobs and errata, from its code."""
     rows = [[code(each.name), each.question] for each in rules.scenarios]
@@ -55,7 +59,7 @@ def reference(rules: RuleSet) -> str:
     text += table("Catalogue entries, one of each kind", ["Name", "What it is", "Default"], rows)
     errata = oddsmith.check(rules.name).query("verdict in ('contradicts', 'depends')")
     rows = [
-        [row["what"], figure(row["published"]), figure(row["computed"]), row["verdict"]]
+        [row["what"], figure(row["published"]), figure(row["computed"]), verdict(row)]
         for row in errata.to_dict("records")
     ]
     text += table("Errata", ["What", "Printed", "By the rule", "Verdict"], rows)

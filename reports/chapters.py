@@ -21,7 +21,7 @@ _MOST_FINDINGS = 8
 def chapter(study: Study, rules: RuleSet) -> Iterator[Block]:
     yield blocks.heading(rules.title, 1)
     if not rules.questions:
-        yield _at_the_defaults(study, rules.scenarios[0])
+        yield from _at_the_defaults(study, rules.scenarios[0])
     for question in study.questions(rules):
         yield question_chart(study, question)
     if rows := _characters(study, rules):
@@ -39,22 +39,25 @@ def chapter(study: Study, rules: RuleSet) -> Iterator[Block]:
         yield blocks.card(f"Odds card: {rules.title}", (_card_table(study, each) for each in card))
 
 
-def _at_the_defaults(study: Study, scenario: Scenario) -> Block:
-    say, names = Wording(scenario), list(scenario.outcomes)[:3]
-
-    def told(run: Result) -> str:
-        return listed(f"{say.value(n, run.mean(n))} for {say.outcome(n)}" for n in names)
-
+def _at_the_defaults(study: Study, scenario: Scenario) -> Iterator[Block]:
+    """Each outcome's spread, and a table of them all."""
     result, before = Result.of(scenario, study.method), study.before(scenario)
     against = {"Before": Result.of(before, study.method)} if before else {}
-    return blocks.chart(
+    say, first = Wording(scenario), list(scenario.outcomes)[:2]
+    told = listed(f"{say.value(name, result.mean(name))} for {say.outcome(name)}" for name in first)
+    yield blocks.chart(
         scenario.question,
-        f"on average, expect {told(result)}",
+        f"on average, expect {told}",
         result_figure(result, against, "These rules"),
-        *(f"Before the changes: {told(was)}." for was in against.values()),
-        study.given(scenario, names, ()),
+        study.given(scenario, first, ()),
         f"{sentence(result.basis)}.",
     )
+    runs = {**against, "After" if against else "Average": result}
+    rows = [
+        [with_unit(outcome), *(bare(run.mean(name), outcome) for run in runs.values())]
+        for name, outcome in scenario.outcomes.items()
+    ]
+    yield blocks.table(["Outcome", *runs], rows, [1] + [0] * len(runs))
 
 
 def _characters(study: Study, rules: RuleSet) -> list[tuple[str, ...]]:
@@ -80,7 +83,8 @@ def _card_table(study: Study, question: Question) -> Block:
     required = [each for each in scenario.outcomes if scenario.outcomes[each].required]
     grid = survey(scenario, axes, study.method, [name, *required], tolerant=True)
     down, *across = axes
-    columns = [sentence(say.option(each, value)) for each in across for value in axes[each]] or [""]
+    columns = [sentence(say.option(each, value)) for each in across for value in axes[each]]
+    columns = columns or ["Chance" if outcome.yes_no else "Average"]
     means, allowed = (x.reshape(len(axes[down]), -1) for x in (grid.mean(name), grid.allowed()))
     rows = [
         [

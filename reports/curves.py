@@ -10,7 +10,7 @@ import pandas as pd
 
 from oddsmith.analysis.result import Result
 from oddsmith.analysis.words import bare, short
-from oddsmith.reports.labels import outcome_of, runs_across_a_choice, worded
+from oddsmith.reports.labels import labelled, outcome_of, runs_across_a_choice, worded
 from oddsmith.reports.style import (
     COLOURS,
     DASHES,
@@ -69,16 +69,18 @@ def plot(
     dashed lines. `marks` adds single runs by name, as `published` does with a star. `x` puts
     another outcome across, and `spread` draws the median and the unlucky tenth.
     """
+    frame, samples = labelled(frame), None if samples is None else labelled(samples)
+    against = {title: labelled(other) for title, other in (against or {}).items()}
     name, _ = outcome_of(frame, outcome)
     bars = x is None and runs_across_a_choice(frame)
     chart = _Chart(frame, name, x and outcome_of(frame, x)[0], prepared(ax, "x" if bars else "y"))
     if len(chart.lines(frame)) > _MOST_LINES:
         raise OddsmithError(f"a chart holds {_MOST_LINES} lines. Vary the longest range first")
     if bars:
-        chart.bars(against or {}, label)
+        chart.bars(against, label)
     else:
         alone = label if against else "" if samples is None else "Exact"
-        chart.curves(against or {}, alone, spread, marked=samples is None)
+        chart.curves(against, alone, spread, marked=samples is None)
         if not spread:
             chart.points(frame if samples is None else samples)
         middle = "median" if spread else "mean"
@@ -176,6 +178,8 @@ class _Chart:
         ax.set_ylabel(fitted(with_unit(self.outcome), 30))
         scale(ax.xaxis, chance=bool(along and along.yes_no), whole=bool((xs % 1 == 0).all()))
         scale(ax.yaxis, chance=self.outcome.yes_no)
+        if not along and len(ticks := np.unique(xs)) <= 7 and len(set(np.diff(ticks))) == 1:
+            ax.set_xticks(ticks)
         ax.update_datalim([(xs.min(), 0)], updatex=False)
         ax.margins(y=0.06)
 

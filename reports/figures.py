@@ -74,7 +74,16 @@ def sweep_figure(frame: pd.DataFrame) -> Figure:
     figure, axes = panels(len(names), 3.4 if len(names) == 1 and not bars else height, 2)
     for name, ax in zip(names, axes, strict=True):
         plot(frame, name, ax=ax)
-    return share_legend(figure)
+    changes = "; ".join(f"{label}: {value}" for label, value in frame.attrs["changes"].items())
+    return _titled(share_legend(figure), frame.attrs["question"], changes)
+
+
+@styled()
+def _titled(figure: Figure, *lines: str) -> Figure:
+    title = "\n".join(fitted(line, 105, 2) for line in lines if line)
+    figure.suptitle(title, x=0.01, ha="left", fontsize=8.5)
+    figure.set_figheight(figure.get_figheight() + 0.2 * (title.count("\n") + 1))
+    return figure
 
 
 @styled()
@@ -92,7 +101,10 @@ def chart_writer(path: Path) -> Iterator[Callable[[Result | pd.DataFrame], None]
     with replacing(path, (".png", ".svg", ".pdf")) as write:
 
         def draw(found: Result | pd.DataFrame) -> None:
-            figure = result_figure(found) if isinstance(found, Result) else sweep_figure(found)
+            if isinstance(found, Result):
+                figure = _titled(result_figure(found), f"{found.scenario.question} ({found.basis})")
+            else:
+                figure = sweep_figure(found)
             write(encoded(figure, path.suffix[1:].lower(), dpi=160))
 
         yield draw

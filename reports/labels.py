@@ -1,20 +1,39 @@
-"""Reads the wording that travels with a sweep's or a ranking's frame."""
+"""The wording that travels with a sweep's or a ranking's frame."""
 
 from typing import Any
 
 import pandas as pd
 
+from oddsmith.analysis.sweeps import COLUMNS
 from oddsmith.sim.errors import OddsmithError, find
 from oddsmith.sim.scenario import Outcome
 from oddsmith.sim.typed import show
 
 
+def labelled(sweep: pd.DataFrame) -> pd.DataFrame:
+    """A sweep as an analyst hands it back: maybe trimmed, joined to another, or read from CSV."""
+    frame = sweep.reset_index(drop=not any(sweep.index.names))
+    names = [name for name in frame if name not in COLUMNS and not str(name).startswith("Unnamed")]
+    if frame.empty or not (names and {"outcome", "mean"} <= set(frame)):
+        raise OddsmithError("plot takes a sweep: rows of some settings, an outcome and its mean")
+    if frame.duplicated([*names, "outcome"]).any():
+        raise OddsmithError("some rows have the same settings. Add a column that tells them apart")
+    missing: dict[str, Any] = {"method": "exact", "low": frame["mean"], "high": frame["mean"]}
+    frame = frame.assign(**{name: value for name, value in missing.items() if name not in frame})
+    labels, wording = (sweep.attrs.get(key, {}) for key in ("settings", "wording"))
+    frame.attrs["settings"] = {name: labels.get(name, name) for name in names}
+    frame.attrs["wording"] = {
+        name: wording.get(name, {})
+        for name in names
+        if name in wording or frame[name].dtype.kind not in "iuf"
+    }
+    return frame
+
+
 def outcome_of(frame: pd.DataFrame, name: str | None) -> tuple[str, Outcome]:
-    if "outcomes" not in frame.attrs:
-        raise OddsmithError("this chart takes the frame that sweep() or rank() returns")
     outcomes = frame["outcome"].unique()
     name = outcomes[0] if name is None else find("outcome", name, outcomes)
-    return name, Outcome(**frame.attrs["outcomes"][name])
+    return name, Outcome(**frame.attrs.get("outcomes", {}).get(name, {"label": name}))
 
 
 def runs_across_a_choice(frame: pd.DataFrame) -> bool:
@@ -22,5 +41,5 @@ def runs_across_a_choice(frame: pd.DataFrame) -> bool:
 
 
 def worded(frame: pd.DataFrame, name: str, value: Any) -> str:
-    wording = frame.attrs["wording"]
-    return wording[name].get(value, value) if name in wording else show(value)
+    words = frame.attrs.get("wording", {}).get(name, {}).get(value)
+    return words or (show(value) if isinstance(value, float) else str(value))

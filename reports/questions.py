@@ -50,7 +50,7 @@ def question_chart(study: Study, question: Question) -> Block:
     book = against.get("By the book")
     if was := against.get("Before"):
         same = all(np.allclose(was.mean(n), now.mean(n), equal_nan=True) for n in now.statistics)
-        told = "the same" if same else answer(question, was, book)
+        told = "the same curve" if same else answer(question, was, book)
         notes.insert(0, f"Before the changes: {told}.")
 
     layers: dict[str, Any] = {"against": {title: each.frame() for title, each in against.items()}}
@@ -70,8 +70,12 @@ def question_chart(study: Study, question: Question) -> Block:
 
 
 def _marks(study: Study, question: Question, scenario: Scenario) -> dict[str, dict[str, Result]]:
-    """The published example, and the characters."""
-    published, marks = {}, {}
+    """The published example, the characters, and both values of a knob that was changed."""
+    published, marks, across = {}, {}, next(iter(question.vary))
+    if (before := study.before(scenario)) and before.values[across] != scenario.values[across]:
+        old = scenario.changed({across: before.values[across]})
+        for title, version in {"The old value": old, "The new value": scenario}.items():
+            marks[title] = Result.of(version, study.method)
     if question.published:
         printed = study.baseline.scenario(scenario.name).as_printed()
         published[f"As published: {question.published}"] = Result.of(printed, study.method)
@@ -90,7 +94,7 @@ def _figure(question: Question, frame: pd.DataFrame, layers: dict[str, Any]) -> 
     if question.against_book and lines:
         return _side_by_side(first, lines[0], frame, layers)
     x, shown = (first, others) if question.kind == "trade" else (None, question.outcomes)
-    figure, axes = panels(len(shown), _HEIGHT)
+    figure, axes = panels(len(shown), _HEIGHT if len(shown) <= 3 else _HEIGHT * 0.7)
     for name, ax in zip(shown, axes, strict=True):
         plot(frame, name, ax=ax, x=x, spread=question.kind == "luck", **layers)
     return share_legend(figure)

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
 from oddsmith.analysis.words import change, percent, short
@@ -43,8 +44,9 @@ def plot_rank(
     """The largest moves in the frame that `rank` returns."""
     name, what = outcome_of(frame, outcome)
     moves = frame[(frame["outcome"] == name) & (frame["change"] != 0)].head(top)
+    names = frame.attrs.get("settings", {})
     labels = [
-        f"{short(frame.attrs['settings'][setting])}: {worded(frame, setting, to)}"
+        f"{short(names.get(setting, setting))}: {worded(frame, setting, to)}"
         for setting, to in moves[["setting", "to"]].to_numpy()
     ]
     ax = ranked_bars(
@@ -65,11 +67,13 @@ def plot_rolls(
     labels = [
         f"{what}: rolled {show(rolled)}" for what, rolled in rolls[["what", "published"]].to_numpy()
     ]
-    ax = ranked_bars(
-        labels, rolls["chance"], [f" {percent(share)}" for share in rolls["chance"]], ax
-    )
+    ax = ranked_bars(labels, rolls["chance"], [""] * len(rolls), ax)
+    was = (rolls if before is None else before)["chance"][rolls.index]
+    for row, (share, end) in enumerate(
+        zip(rolls["chance"], np.fmax(rolls["chance"], was), strict=True)
+    ):
+        ax.text(end + 0.025, row, percent(share), va="center", fontsize=7.5)
     if before is not None:
-        was = before["chance"][rolls.index]
         legend(ax, ax.plot(was, range(len(rolls)), "o", label="Before", **HOLLOW))
     ax.set_xlim(0, 1.2)
     ax.set_xlabel("Chance of that roll or better")

@@ -85,13 +85,16 @@ def errata(study: Study) -> Iterator[Block]:
         f"Of {len(study.audit)}, {told}."
     )
     for verdict in ("contradicts", "depends"):
-        rows = [
-            (row["what"], figure(row["published"]), figure(row["computed"]))
-            for row in study.audit[study.audit["verdict"] == verdict].to_dict("records")
-        ]
-        if rows:
-            title = f"Values that {_VERDICTS[verdict]}"
-            yield blocks.table(["What", "Printed", "By the rules"], rows, [1, 0, 0], title=title)
+        if not (found := study.audit[study.audit["verdict"] == verdict].to_dict("records")):
+            continue
+        columns = {"What": [row["what"] for row in found]}
+        if verdict == "depends":
+            columns["Depends on"] = [row["unstated"] for row in found]
+        widths = [1] * len(columns) + [0, 0]
+        for heading, key in (("Printed", "published"), ("By the rules", "computed")):
+            columns[heading] = [figure(row[key]) for row in found]
+        rows, title = zip(*columns.values(), strict=True), f"Values that {_VERDICTS[verdict]}"
+        yield blocks.table(list(columns), rows, widths, title=title)
 
 
 def appendix(study: Study) -> Iterator[Block]:

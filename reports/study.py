@@ -19,7 +19,7 @@ from oddsmith.sim.scenario import Scenario
 from oddsmith.sim.settings import Amount
 
 _MOST_GIVEN = 4
-_WORTH_PRINTING = 0.1  # the least size of a finding; the command lists the smaller ones
+_WORTH_PRINTING = 0.1  # any reversal is; the command lists the smaller ones
 
 
 @dataclass
@@ -52,7 +52,7 @@ class Study:
     @cached_property
     def findings(self) -> pd.DataFrame:
         found = findings(self.book, self.rule_sets, self.method)
-        return found[found["size"] >= _WORTH_PRINTING]
+        return found[(found["size"] >= _WORTH_PRINTING) | (found["kind"] == "reversal")]
 
     @cached_property
     def readings(self) -> pd.DataFrame:

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
+from oddsmith.analysis.compare import DEFAULTS
 from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.tune import check_target
 from oddsmith.analysis.wording import Wording
@@ -42,16 +44,21 @@ def edits_table(study: Study, most: int | None = None) -> Block:
 
 
 def _effects(study: Study) -> Iterator[Bullet]:
-    """The largest gain and the largest loss in each rule set, as far as there is room."""
+    """Each rule set's largest change at the defaults, then its largest gain and loss for anyone."""
     moved = study.comparison.differences
     moved = moved.assign(rule_set=moved["scenario"].map(lambda name: name.partition(".")[0]))
-    moved = moved.drop_duplicates(["rule_set", "outcome", "verdict"])
-    turn = moved.groupby("rule_set").cumcount() + moved.groupby(["rule_set", "verdict"]).cumcount()
-    for row in moved.iloc[np.argsort(turn, kind="stable")][:_MOST_EFFECTS].to_dict("records"):
-        scenario = study.scenarios[row["scenario"]]
-        who = f"For {row['who']}" if row["who"] in study.book.characters else row["who"]
-        move = Wording(scenario).move(row["outcome"], row["before"], row["after"])
-        yield scenario.question, f"{who}, the change {move}."
+    usual = moved[moved["who"] == DEFAULTS].drop_duplicates("rule_set")
+    rest = moved.drop(usual.index).drop_duplicates(["rule_set", "outcome", "verdict"])
+    rest = rest[~rest["change"].isin(usual["change"])]
+    turn = rest.groupby("rule_set").cumcount() + rest.groupby(["rule_set", "verdict"]).cumcount()
+    shown = pd.concat([usual, rest.iloc[np.argsort(turn, kind="stable")]])[:_MOST_EFFECTS]
+    for name, rows in shown.groupby("scenario", sort=False):
+        scenario, sentences = study.scenarios[str(name)], []
+        for row in rows.to_dict("records"):
+            who = f"For {row['who']}" if row["who"] in study.book.characters else row["who"]
+            move = Wording(scenario).move(row["outcome"], row["before"], row["after"])
+            sentences.append(f"{who}, the change {move}.")
+        yield scenario.question, " ".join(sentences)
 
 
 def _targets(study: Study) -> Iterator[Bullet]:

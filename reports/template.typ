@@ -48,8 +48,9 @@
   }
   set text(size: size, number-width: "tabular")
   let group = if it.group != "" { ([], table.cell(colspan: count - 1, align: center, emph(it.group))) }
+  let few = even and count < 4  // a value stays near its row's label
   table(
-    columns: it.widths.map(width => if width > 0 { width * 1fr } else if even { 1fr } else { auto }),
+    columns: it.widths.map(width => if few { 9em } else if width > 0 { width * 1fr } else if even { 1fr } else { auto }),
     align: (x, y) => (if it.widths.at(x) > 0 { left } else { right }) + (if y < 2 and even { bottom } else { top }),
     inset: (x: 4pt, y: 3.5pt),
     stroke: none,

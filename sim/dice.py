@@ -9,6 +9,7 @@ from oddsmith.sim import limits, odds
 from oddsmith.sim.errors import OddsmithError, TooLargeError
 from oddsmith.sim.number import Number, Value, cases, ceil, clip, floor, maximum, number
 from oddsmith.sim.odds import Die, Odds
+from oddsmith.sim.pools import Pool
 from oddsmith.sim.rolls import Roll, Table, table
 
 SHADOWRUN_DIE = Die.numbered(6).exploding()
@@ -79,6 +80,21 @@ class Dice:
             return f"{_dice(dice, faces)}, counting those that show {' and '.join(ends)}{extra}"
 
         return self._roll(name, how, odds.hits, (faces, extra_from), (dice, low, high))
+
+    def pool(self, name: str, count: Value, die: Die | int) -> Pool:
+        """Dice that are rolled once, and can then be counted in several ways."""
+        dice, faces = _pool(count), die if isinstance(die, Die) else Die.numbered(die)
+
+        def split(reading: str, some: Number, band: range, upper: range) -> Number:
+            def how() -> str:
+                shown = f"{upper[0]} to {upper[-1]}" if len(upper) > 1 else upper[0]
+                known = "" if some is dice else f" that show {band[0]} to {band[-1]}"
+                return f"{_dice(some, faces)}{known}, counting those that show {shown}"
+
+            title = f"{reading}, from {upper[0]} up"
+            return self._roll(title, how, odds.among, (faces, band, upper), (some,))
+
+        return Pool(name, dice, faces, split)
 
     def test(
         self,

@@ -2,6 +2,7 @@
 
 DICE = 1_000  # in one roll
 SIDES = 10_000
+POOL_FACES = 500  # results of one die, in a pool that is read several ways
 TARGET_NUMBER = 10_000
 ROLL_SPAN = 200_000  # from a roll's lowest result to its highest
 ROLL_WORK = 2_000_000_000  # multiplications to work out one roll's odds

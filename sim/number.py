@@ -16,6 +16,11 @@ from oddsmith.sim import limits, steps
 from oddsmith.sim.errors import OddsmithError, TooLargeError
 from oddsmith.sim.steps import Array, Term
 
+_IN_PYTHON = (
+    "this number depends on a roll, so if, and, or, min, max and range cannot use it. "
+    "Use where(), &, |, minimum() and maximum()"
+)
+
 
 class Fault(NamedTuple):
     """Something that goes wrong for some rolls. It is an error only if it reaches an outcome."""
@@ -54,18 +59,14 @@ class Number:
     def fixed(self) -> bool:
         return isinstance(self.top, int) and isinstance(self.bottom, int) and not self.faults
 
-    def exactly(self) -> Fraction:
+    def exactly(self, otherwise: str = _IN_PYTHON) -> Fraction:
         """The value of a number that no roll changes."""
         for fault, happens in self.faults.items():
             if happens == 1:
                 raise fault.error()
         if isinstance(self.top, int) and isinstance(self.bottom, int) and not self.faults:
             return Fraction(self.top, self.bottom)
-        raise UndecidedError(
-            "this number depends on a roll, so if, and, or, min, max and range cannot use it. "
-            "Use where(), &, |, minimum() and maximum()",
-            *(self.top, self.bottom, *self.faults.values()),
-        )
+        raise UndecidedError(otherwise, self.top, self.bottom, *self.faults.values())
 
     def bounds(self) -> tuple[float, float]:
         corners = [a / b for a in steps.bounds(self.top) for b in steps.bounds(self.bottom)]
@@ -275,7 +276,8 @@ def look_up(table: Sequence[Value] | Array, index: Value) -> Number:
             found = where(index == position, entry, found)
         return found
     tops, bottoms = np.array([(entry.top, entry.bottom) for entry in entries], object).T
-    if (bottom := math.lcm(*bottoms)) < 2**31:
+    # One bottom keeps the bounds tight, and is worth wide numbers: decimals share a power of ten.
+    if (bottom := math.lcm(*bottoms)) < max(2**31, 1000 * max(bottoms)):
         tops, bottoms = tops * (bottom // bottoms), np.full(len(tops), bottom)
     return Number(steps.entry(tops, index.top), steps.entry(bottoms, index.top), index.faults)
 

@@ -60,7 +60,7 @@ class Die:
             name += f" with faces {', '.join(map(str, faces))}"
         elif faces[0] != 1:
             name += f" numbered {faces[0]} to {faces[-1]}"
-        return f"{name} (a {again} rolls again and adds)" if again else name
+        return f"{name} (each {again} rolls again and adds)" if again else name
 
 
 def _from(lowest: int, chances: Array) -> Odds:
@@ -68,10 +68,12 @@ def _from(lowest: int, chances: Array) -> Odds:
 
 
 def _check(span: int, work: int) -> None:
-    if span > limits.ROLL_SPAN or work > limits.ROLL_WORK:
+    if span > limits.ROLL_SPAN:
+        raise TooLargeError(f"a roll's results may span {limits.ROLL_SPAN:,} at most")
+    if work > limits.ROLL_WORK:
         raise TooLargeError(
-            f"this roll is too large to work out: its results may span {limits.ROLL_SPAN:,} at "
-            "most, and less when only some dice are kept"
+            f"this roll's odds would take over {limits.ROLL_WORK:,} operations to work out. Keep "
+            "fewer dice, or use smaller ones"
         )
 
 
@@ -174,21 +176,31 @@ def hits(die: Die, extra_from: int | None, dice: int, at_least: int, at_most: in
     return _sum_of(_from(0, one), dice)
 
 
-@lru_cache(maxsize=4096)
-def _reaches(die: Die, target: int) -> float:
-    """The chance that one die meets a target, however often it must roll again."""
-    stops = {face: share for face, share in die.shares.items() if face not in die.again}
+def among(die: Die, band: range, part: range, dice: int) -> Odds:
+    """How many dice show a face in one part of a band, when all show one in the band."""
+    results, chances = single(die)
+    in_band, in_part = (np.isin(results, faces) for faces in (band, part))
+    shares = np.array([chances[in_part].sum(), chances[in_band & ~in_part].sum()])
+    return _from(0, _binomial(dice, *shares / shares.sum()))
+
+
+@lru_cache(maxsize=64)
+def _reaching(die: Die, up_to: int) -> dict[int, float]:
+    """The chance that one die meets each target, however often it must roll again."""
     chance: dict[int, float] = {}
-    for goal in range(die.faces[0] + 1 if die.again else target, target + 1):
-        chance[goal] = sum(share for face, share in stops.items() if face >= goal) + sum(
-            die.shares[face] * chance.get(goal - face, 1.0) for face in die.again
-        )
-    return chance.get(target, 1.0)
+    stops = len(die.faces) - sum(face in die.again for face in die.faces)
+    passed = Counter(face for face in die.faces if face not in die.again)
+    for goal in range(die.faces[0] + 1, up_to + 1):
+        stops -= passed[goal - 1]
+        later = sum(die.shares[face] * chance.get(goal - face, 1.0) for face in die.again)
+        chance[goal] = stops / len(die.faces) + later
+    return chance
 
 
 def success_test(die: Die, rule_of_one: bool, dice: int, tn: int, rerolls: int) -> Odds:
     """Shadowrun's test. The lowest face always fails, and all of them at first is a botch."""
-    hit = _reaches(die, max(tn, die.faces[0] + 1))
+    tn = max(tn, die.faces[0] + 1)
+    hit = _reaching(die, 1 << tn.bit_length())[tn]  # rounded up, so that near targets share it
 
     def after(tries: int) -> Array:
         log_miss = tries * math.log1p(-hit)

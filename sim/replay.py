@@ -17,7 +17,9 @@ class Line(NamedTuple):
     label: str
     value: Number
     rolled: str = ""
-    or_better: float | None = None  # the chance of this result or a higher one
+    or_more: float | None = None  # the chance of this result or a higher one
+    or_less: float | None = None
+    reach: tuple[int, int] = (0, 0)  # the lowest and highest that it could have been
     average: float | None = None
     possible: bool = True
     yes_no: bool = False
@@ -60,7 +62,9 @@ class Replay(Dice):
                     name, Number(max(result, 0), 1, row.faults), how() + ": a botch" * botched
                 )
             line = line._replace(
-                or_better=min(float(chances[scores >= result].sum()), 1.0),
+                or_more=min(float(chances[scores >= result].sum()), 1.0),
+                or_less=min(float(chances[scores <= result].sum()), 1.0),
+                reach=(int(scores[0]), int(scores[-1])),
                 average=float(chances @ scores),
                 possible=result in odds.results or result in scores,
             )

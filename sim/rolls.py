@@ -35,20 +35,21 @@ def table(
 ) -> Table:
     size = math.prod(map(len, cases))
     if size > 1:  # refuse before the long work, judging by the last and usually widest row
-        _check(size * len(odds(*fixed, *(span[-1] for span in cases)).results))
+        _check(size, len(odds(*fixed, *(span[-1] for span in cases)).results))
     rows = [odds(*fixed, *case) for case in product(*cases)]
     row = np.repeat(np.arange(size), [len(each.results) for each in rows])
     result, chance = (np.concatenate(part) for part in zip(*rows, strict=True))
     possible = chance > 0
     results, column = np.unique(result[possible], return_inverse=True)
-    _check(size * len(results))
+    _check(size, len(results))
     chances = np.zeros((size, len(results)))
     chances[row[possible], column] = chance[possible]
     return Table(results, chances / chances.sum(axis=1, keepdims=True), odds is success_test)
 
 
-def _check(cells: int) -> None:
-    if cells > limits.TABLE_CELLS:
+def _check(rows: int, width: int) -> None:
+    # A row's work grows as its width squared, so together they may take what the widest may.
+    if rows * width > limits.TABLE_CELLS or rows * width**2 > limits.ROLL_SPAN**2:
         raise TooLargeError(
-            f"this roll's table of odds would have over {limits.TABLE_CELLS:,} entries"
+            f"this roll's table of odds, {rows:,} cases of {width:,} results, is over the limit"
         )

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
-from oddsmith.sim.errors import OddsmithError, find, plain_name, unknown
+from oddsmith.sim.errors import OddsmithError, find, plain_name, quoted, unknown
 from oddsmith.sim.files.own import OwnRule
 from oddsmith.sim.rules import SHIPPED
 from oddsmith.sim.ruleset import RuleSet
@@ -40,12 +40,23 @@ class Rulebook:
     def scenario(self, subject: Subject) -> Scenario:
         if isinstance(subject, Scenario):
             return self.including([subject]).scenario(subject.name)
-        name = find("scenario", subject, self.scenario_names)
+        name = self._find("scenario", subject, self.scenario_names)
         found = self.own.get(name) or _SCENARIOS[name]
         if isinstance(found.rule, OwnRule):
             found = replace(found, rule=replace(found.rule, shipped=self.shipped))
         changes = {**found.changes, **self.changes.get(name, {})}
         return replace(found, changes=changes, ranges=self.ranges.get(name, {}))
+
+    def _find(self, kind: str, name: str, known: Sequence[str]) -> str:
+        try:
+            return find(kind, name, known)
+        except OddsmithError as error:
+            if self.file or "Did you mean" in str(error):
+                raise
+            raise OddsmithError(
+                f"unknown {kind} {quoted(name)}. `oddsmith list` has the shipped ones, and one of "
+                "your own needs --rules FILE"
+            ) from None
 
     def shipped(self, name: str) -> Scenario:
         return self.scenario(find("shipped scenario", name, _SCENARIOS))
@@ -62,7 +73,7 @@ class Rulebook:
         everything = [name for name, rules in SHIPPED.items() if rules.questions] + list(self.own)
         known = [*SHIPPED, *book.scenario_names]
         chosen = dict.fromkeys(
-            find("rule set or scenario", name, known) for name in names or everything
+            book._find("rule set or scenario", name, known) for name in names or everything
         )
         return [book._rule_set(name) for name in chosen]
 
@@ -83,6 +94,10 @@ class Rulebook:
         """The scenarios that a section of a rules file speaks for."""
         heirs = [name for name, rules in SHIPPED.items() if rules.base == section]
         return [each for rules in self.rule_sets([section, *heirs]) for each in rules.scenarios]
+
+    def game(self, section: str) -> list[Scenario]:
+        """The scenarios that one character could take part in."""
+        return self.reach((section in SHIPPED and SHIPPED[section].base) or section)
 
     def changed(
         self, changes: Mapping[str, Any] | None, scenarios: Sequence[Scenario]
@@ -143,10 +158,26 @@ class Rulebook:
             raise OddsmithError(f"{character} has no input that {scenario.name} reads")
         return scenario.changed(sheet)
 
+    def targets_for(
+        self, name: str, character: str | None, changes: Mapping[str, Any]
+    ) -> list[Target]:
+        """A scenario's targets, with what a command sets in place of what they say."""
+        fixed = set(map(self.scenario(name).setting_named, changes))
+        return [
+            replace(
+                each,
+                character=character or each.character,
+                settings={**each.settings, **changes},
+                across={n: values for n, values in each.across.items() if n not in fixed},
+            )
+            for each in self.targets
+            if each.scenario == name
+        ]
+
     def cast(self, scenario: Scenario) -> dict[str, Scenario]:
         """The scenario as each character who belongs to its game would play it."""
-        game = self.reach(
-            scenario.name if scenario.name in self.own else scenario.name.partition(".")[0]
+        game = self.game(
+            scenario.name if scenario.name in self.own else scenario.name.split(".")[0]
         )
         known = {plain_name(name) for each in game for name in each.settings}
         return {

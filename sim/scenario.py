@@ -152,6 +152,7 @@ def scenario(name: str, /, *examples: Example, **outcomes: Outcome) -> Callable[
             raise OddsmithError(f"{name}: write the rule as def rule(dice, s: YourSettings)")
         if not outcomes:
             raise OddsmithError(f"{name}: declare at least one outcome")
+        rule.__qualname__ += ".rule"  # the scenario takes its name, so pickle finds it here
         question = (inspect.getdoc(rule) or name).partition("\n")[0]
         return Scenario(name, question, sheet.declared(), outcomes, rule, sheet, examples)
 

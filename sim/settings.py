@@ -262,7 +262,11 @@ class Faces(Setting[Die]):
     def read(self, raw: Any) -> Die:
         if isinstance(raw, Die):
             return raw
-        text = "+".join(map(str, raw)) if isinstance(raw, list | tuple | range) else str(raw)
+        text = (
+            "+".join(map(str, raw))
+            if not isinstance(raw, str) and isinstance(raw, Iterable)
+            else str(raw)
+        )
         text = re.sub(
             r"^\s*1?[dD]?(\d+)\s*$" if "d" in text.lower() else r"^(\d+)$", r"1..\1", text
         )

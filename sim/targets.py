@@ -14,6 +14,7 @@ from oddsmith.sim.steps import Array
 from oddsmith.sim.typed import read_number
 
 _SLACK = 1e-12  # rounding in exact odds must not decide a tie
+_NEVER = 1e-290  # a chance of 0 is exact, so it needs next to no slack
 _NAME = r"(?P<name>[^\W\d][\w ]*?)"
 _TO = r"(?:\.\.|\sto\s|(?<=[\d% ])[-\u2013])"
 _FORMS = [
@@ -44,11 +45,12 @@ class Goal:
             outcome = scenario.outcome_named(parts["name"])
             if "low" in parts and parts.get("high", "").endswith("%"):
                 parts["low"] = parts["low"].rstrip("% ") + "%"
-            low, high = _end(parts, "low", -1), _end(parts, "high", 1)
+            chance = scenario.outcomes[outcome].yes_no
+            low, high = _end(parts, "low", -1, chance), _end(parts, "high", 1, chance)
             if low > high:
                 raise OddsmithError("write a band from low to high")
             ends = [end for end in (low, high) if math.isfinite(end)]
-            if scenario.outcomes[outcome].yes_no and not all(0 <= round(x, 9) <= 1 for x in ends):
+            if chance and not all(0 <= round(x, 9) <= 1 for x in ends):
                 raise OddsmithError(f"{outcome} is a chance, so write a share such as 0.15 or 15%")
         return cls(typed, outcome, low, high)
 
@@ -58,12 +60,12 @@ class Goal:
         return np.maximum(np.maximum(self.low - means, means - self.high), 0) / scale
 
 
-def _end(parts: Mapping[str, str], end: str, outward: int) -> float:
+def _end(parts: Mapping[str, str], end: str, outward: int, chance: bool) -> float:
     """One end of a goal, moved out by a hair, or in by one if the end itself does not count."""
     if end not in parts:
         return outward * math.inf
     value = float(read_number(parts[end], percent=True))
-    hair = outward * _SLACK * max(1, abs(value))
+    hair = outward * _SLACK * max(abs(value), _NEVER if chance else 1)
     return value - hair if parts.get(f"at_{end}") == "" else value + hair
 
 

@@ -11,6 +11,11 @@ from oddsmith.sim.errors import OddsmithError, TooLargeError, quoted
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,3})?|[-+]?\d+/0*[1-9]\d*")
 _THOUSANDS = re.compile(r"[-+]?\d{1,3}(( \d{3})+|(,\d{3}){2,})")
 _RANGE = re.compile(r"([^.:]*\.?[^.:]+)\.\.([^:]+?)(?:(?::| by | step )(.+))?")
+_HINTS = {
+    r"[\d.]+ ?(-|\u2013|to) ?[\d.]+": ". A range has two dots, as in 7..9",
+    r"\d+\+": ". A table's last band is written like 10..",
+    r"[\d.]+ ?%": ". Leave out the %",
+}
 
 
 def read_number(raw: object, *, percent: bool = False) -> Fraction:
@@ -29,7 +34,8 @@ def read_number(raw: object, *, percent: bool = False) -> Fraction:
             "point (3.75), and thousands with no comma (1000)"
         )
     if len(text) > limits.DIGITS or not _NUMBER.fullmatch(text):
-        raise OddsmithError(f"{quoted(raw)} is not a number")
+        hint = next((say for sign, say in _HINTS.items() if re.fullmatch(sign, text[:99])), "")
+        raise OddsmithError(f"{quoted(raw)} is not a number{hint}")
     if max(abs((value := Fraction(text)).numerator), value.denominator) > 10**limits.DIGITS:
         raise TooLargeError(f"{quoted(raw)} has more than {limits.DIGITS} digits")
     return value

@@ -16,7 +16,8 @@ from oddsmith.sim.steps import Array
 
 _CLIFF = 0.15  # the least jump, as a share of the outcome's scale
 _STEEPER = 2.5  # how many times more than its neighbours a step must jump
-_NOTICEABLE = 0.02
+_NOTICEABLE = 0.02  # the least jump beside a flat spot
+_REVERSAL = 0.005
 
 
 def along_numbers(scenario: Scenario, method: Method) -> Iterator[Finding]:
@@ -77,7 +78,7 @@ class _Curve:
         merit = self.y[order] * (1 if self.outcome.good else -1)
         drops = np.maximum.accumulate(merit) - merit
         worst = int(np.argmax(drops > drops.max() - SAME))
-        if drops[worst] < max(_NOTICEABLE * self.scale, 2 * self.noise):
+        if drops[worst] < max(_REVERSAL * self.scale, 2 * self.noise):
             return None
         weak, strong = order[np.argmax(merit[:worst])], order[worst]
         text = (

@@ -1,13 +1,13 @@
 """One-line questions, such as `2d6 + 1 >= 8`, as a scenario."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 
 from oddsmith.sim.dice import Dice
 from oddsmith.sim.errors import OddsmithError, at, quoted
 from oddsmith.sim.files.shipped_calls import play_shipped
 from oddsmith.sim.language.evaluate import Scope, as_number
-from oddsmith.sim.language.formula import parse
+from oddsmith.sim.language.formula import Formula, parse
 from oddsmith.sim.rulebook import Rulebook
 from oddsmith.sim.scenario import Outcome, Outcomes, Scenario
 from oddsmith.sim.settings import Amount, Settings
@@ -29,14 +29,17 @@ def expression_scenario(
     for name in settings.keys() - {name for each in formulas.values() for name in each.names}:
         raise OddsmithError(f"no expression uses {name}")
 
-    def rule(dice: Dice, sheet: Settings) -> Outcomes:
-        results = {}
-        for name, formula in formulas.items():
-            scope = Scope(vars(sheet), dice, formula.text, partial(play_shipped, book.shipped))
-            value = scope.result(formula, quoted(formula))
-            with at(quoted(formula)):
-                results[name] = as_number(value)
-        return results
-
     outcomes = {name: Outcome(f.text, "chance" * f.is_test) for name, f in formulas.items()}
-    return Scenario("odds", "What are the odds?", settings, outcomes, rule)
+    return Scenario(
+        "odds", "What are the odds?", settings, outcomes, partial(_rule, formulas, book)
+    )
+
+
+def _rule(formulas: Mapping[str, Formula], book: Rulebook, dice: Dice, sheet: Settings) -> Outcomes:
+    results = {}
+    for name, formula in formulas.items():
+        scope = Scope(vars(sheet), dice, formula.text, partial(play_shipped, book.shipped))
+        value = scope.result(formula, quoted(formula))
+        with at(quoted(formula)):
+            results[name] = as_number(value)
+    return results

@@ -63,10 +63,8 @@ class OwnRule:
 
 
 def own_scenario(name: str, raw: object, file: str, shipped: Callable[[str], Scenario]) -> Scenario:
-    def place(key: str) -> str:
-        return f"{file}: scenario.{name}" + (f": {_written_at(key)}" if key else "")
-
     spec, names = keyed(raw, "key", _KEYS), _Names()
+    place = partial(_place, f"{file}: scenario.{name}")
     settings: dict[str, Setting[Any]] = {}
     for section, role in _ROLES.items():
         for key, value in names.declared_in(spec, section).items():
@@ -147,6 +145,10 @@ def _rounds(raw: object, names: _Names) -> dict[str, tuple[Any, _Names]]:
     }
 
 
+def _place(scenario: str, key: str) -> str:
+    return f"{scenario}: {_written_at(key)}" if key else scenario
+
+
 def _written_at(key: str) -> str:
     return key if key.startswith("rounds.") else f"rounds.{key}" if "." in key else f"steps.{key}"
 
@@ -157,6 +159,10 @@ def _outcomes(raw: object, names: list[str], formulas: Mapping[str, Formula]) ->
     listed = {shaped(key, str): {} for key in raw} if isinstance(raw, list) else shaped(raw, dict)
     outcomes = {}
     for key, spec in listed.items():
+        if not formulas and key.lower() not in names:
+            raise OddsmithError(
+                f"there is no step {quoted(key)}. Steps go in [scenario.NAME.steps]"
+            )
         step = find("step", key, names)
         formula = formulas.get(step) or formulas.get(f"each.{step}")
         with at(key):

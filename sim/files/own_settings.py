@@ -16,7 +16,11 @@ _USUAL_STEPS = 6  # either side of such a number's default
 
 
 def label_for(name: str) -> str:
-    return name[:1].upper() + name[1:].replace("_", " ")
+    """Words for a name that has no description. Two letters, such as tn, are initials."""
+    part, _, name = name.rpartition(".")
+    words = name.upper() if len(name) <= 2 else name[:1].upper() + name[1:].replace("_", " ")
+    in_rounds = {"start": "{} at the start", "each": "{} each round", "rounds": "Rounds: {}"}
+    return in_rounds.get(part, "{}").format(words)
 
 
 def own_setting(name: str, raw: object, role: Role) -> Setting[Any]:
@@ -62,7 +66,7 @@ def _number(label: str, spec: dict[str, Any]) -> Amount:
     nearby = [default + step * taken for taken in range(-_USUAL_STEPS, _USUAL_STEPS + 1)]
     nearby = [value for value in nearby if default < 0 or value > 0 or value == default]
     usual = (nearby[0] if low is None else low, nearby[-1] if high is None else high)
-    whole = low is not None and high is not None and step == 1 and not places
+    whole = low is not None and high is not None and step.denominator == 1 and not places
     ends = (
         min(-_WIDEST, float(default)) if low is None else low,
         max(_WIDEST, float(default)) if high is None else high,
@@ -71,7 +75,7 @@ def _number(label: str, spec: dict[str, Any]) -> Amount:
         label,
         default,
         *map(float, ends),
-        step=1 if step == 1 else float(step),
+        step=int(step) if step.denominator == 1 else float(step),
         usual=[float(end) for end in usual],
         better=better,
     )

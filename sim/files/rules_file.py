@@ -104,7 +104,7 @@ def _ranges(book: Rulebook, raw: object) -> dict[str, dict[str, list[Any]]]:
 def _character(book: Rulebook, name: str, raw: object) -> dict[str, Any]:
     with at(name):
         sheet = _once(shaped(raw, dict))
-        games = [rules.scenarios for rules in book.rule_sets([*SHIPPED, *book.own])]
+        games = [book.game(section) for section in (*SHIPPED, *book.own)]
         for key in sheet:
             found = holders(key, [each for game in games for each in game])
             if all(each.settings[setting].kind == "knob" for each, setting in found):
@@ -115,7 +115,7 @@ def _character(book: Rulebook, name: str, raw: object) -> dict[str, Any]:
             if set(sheet) <= {plain_name(n) for each in game for n in each.settings}
         ]
         if not (sheet and playing):
-            raise OddsmithError("give a character some inputs, all from one rule set")
+            raise OddsmithError("give a character some inputs, all from one game")
         for game in playing:
             book.changed(sheet, game)
     return sheet

@@ -30,7 +30,7 @@ def _plain(value: Any) -> Any:
     if isinstance(value, list):
         return [_plain(item) for item in value]
     if isinstance(value, Number):
-        return value.exactly()
+        return value.exactly("a roll can decide only a setting that is a number")
     return value.chosen if isinstance(value, Option) else value
 
 

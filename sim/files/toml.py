@@ -21,8 +21,11 @@ _ADVICE = {
     r"^```": "Take out this line, which only marks code on a web page",
     r"[\u201c\u201d\u2018\u2019]": 'Use straight quotes (")',
     r"=\s*-?\d+,\d+\s*$": "Write a decimal with a point (3.75)",
-    r"=\s*(True|False|TRUE|FALSE)\s*$": "Write true and false in lower case",
-    r"=\s*[^\s\"'\[{]": "Words, ranges, percentages and formulas go in quotes",
+    r"=\s*(True|False|TRUE|FALSE)\b": "Write true and false in lower case",
+    r"=\s*[\d.]+\s*%": "Leave out the %",
+    r'^[^"]*("[^"]*"[^"]*)*"[^"]*$': "A closing quote is missing",
+    r"^\+": "Take the + off the start of the line",
+    r"=\s*[^\s\"'\[{]": "Words, ranges and formulas go in quotes",
 }
 
 
@@ -50,7 +53,7 @@ def parse(text: str) -> dict[str, Any]:
         if "overwrite" in str(error) or "twice" in str(error):
             advice = "Each name can be set only once"
         else:
-            advice = next((say for sign, say in _ADVICE.items() if re.search(sign, line)), "")
+            advice = next((say for sign, say in _ADVICE.items() if re.search(sign, line[:500])), "")
         raise OddsmithError(f"{error}: {quoted(line)}. {advice}".rstrip()) from None
 
 
@@ -66,7 +69,7 @@ def keyed(table: object, kind: str, known: Iterable[str]) -> dict[str, Any]:
     names = list(known)
     for typed, value in shaped(table, dict).items():
         if (name := find(kind, typed, names)) in found:
-            raise OddsmithError(f"{name} is given twice")
+            raise OddsmithError(f"{name} is given twice. Spell it the same way throughout")
         found[name] = value
     return found
 

@@ -17,6 +17,7 @@ from oddsmith.sim.language.formula import Formula, Written, called
 from oddsmith.sim.language.tables import LookUpTable
 from oddsmith.sim.number import Number, ceil, floor, maximum, minimum, nearest, number, where
 from oddsmith.sim.odds import Die
+from oddsmith.sim.pools import Pool
 from oddsmith.sim.typed import read_whole
 
 _OPERATORS: dict[type, Callable[..., Number]] = {
@@ -58,7 +59,7 @@ class Option(NamedTuple):
     options: tuple[str, ...]
 
 
-class _Pool(NamedTuple):
+class _Handful(NamedTuple):
     size: Number
     die: Die | Number
     highest: Number | int | None = None
@@ -81,6 +82,11 @@ class Scope:
         if isinstance(value, dict):
             return {name: outcome.made_in(place) for name, outcome in value.items()}
         return value.made_in(place) if isinstance(value, Number) else value
+
+    def pool(self, formula: Formula) -> Pool:
+        """A step that others count."""
+        size, die = self._plain_pool(formula.tree)
+        return self.dice.pool(self.step, size, die)
 
     def value(self, node: ast.expr) -> Any:
         match node:
@@ -159,23 +165,20 @@ class Scope:
         lowest: ast.expr | None = None,
     ) -> Number:
         kept = [None if keep is None else self.number(keep) for keep in (highest, lowest)]
-        return self._rolled(_Pool(self.number(count), self._faces(die), *kept))
+        return self._rolled(_Handful(self.number(count), self._faces(die), *kept))
 
     def _count(self, test: ast.expr, *, again: ast.expr | None = None) -> Number:
         match test:
             case ast.Compare(pool, [op], [goal]) if isinstance(op, tuple(_COUNTED)):
-                size, die, highest, lowest = self._pool(pool)
+                ends = _COUNTED[type(op)](self.number(goal))
             case _:
                 raise OddsmithError("count() takes a pool and a test, as in count(8d10 >= 7)")
-        if highest is not None or lowest is not None:
-            raise OddsmithError("count() counts every die, so its pool cannot keep some")
-        return self.dice.count(
-            self.step,
-            size,
-            die if isinstance(die, Die) else _whole(die, 1),
-            extra_from=None if again is None else _whole(self.number(again)),
-            **_COUNTED[type(op)](self.number(goal)),
-        )
+        if isinstance(pool, ast.Name) and isinstance(named := self.value(pool), Pool):
+            if again is not None:
+                raise OddsmithError(f"{pool.id} is already rolled, so it cannot earn more dice")
+            return named.count(self.step, **ends)
+        extra_from = None if again is None else _whole(self.number(again))
+        return self.dice.count(self.step, *self._plain_pool(pool), extra_from=extra_from, **ends)
 
     def _successes(
         self,
@@ -190,8 +193,7 @@ class Scope:
                 "successes() takes a number of dice, as in successes(6, 4). For a rolled number "
                 "of dice, write successes(0 + 2d6, 4)"
             )
-        faces = SHADOWRUN_DIE if die is None else self._faces(die)
-        faces = faces if isinstance(faces, Die) else Die.numbered(_whole(faces, 1))
+        faces = SHADOWRUN_DIE if die is None else _as_die(self._faces(die))
         numbers = (self.number(part) for part in (dice, tn, rerolls))
         return self.dice.test(self.step, *numbers, die=faces).successes
 
@@ -215,18 +217,24 @@ class Scope:
             return Die(_listed(faces))
         return faces if isinstance(faces, Die) else as_number(faces)
 
-    def _pool(self, node: ast.expr) -> _Pool:
+    def _pool(self, node: ast.expr) -> _Handful:
         match node:
             case ast.Call(ast.Name("roll"), [count, faces], []):
-                return _Pool(self.number(count), self._faces(faces))
-            case Written(count=count, token=(sides, again, end, keep)):
-                size = 100 if sides == "%" else sides
-                die = Die((-1, 0, 1)) if size == "f" else Die.numbered(_sides(size))
+                return _Handful(self.number(count), self._faces(faces))
+            case Written(count=count, sides=sides, token=(_, again, end, keep)):
+                die = self.number(sides) if isinstance(sides, Written) else self._faces(sides)
+                die = _as_die(die).exploding() if again else die
                 kept = (keep, None) if end == "h" else (None, keep)
-                return _Pool(self.number(count), die.exploding() if again else die, *kept)
+                return _Handful(self.number(count), die, *kept)
         raise OddsmithError("count() takes a pool such as 8d10, (dice)d10 or roll(dice, house)")
 
-    def _rolled(self, pool: _Pool) -> Number:
+    def _plain_pool(self, node: ast.expr) -> tuple[Number, Die]:
+        size, die, highest, lowest = self._pool(node)
+        if highest is not None or lowest is not None:
+            raise OddsmithError("count() counts every die, so its pool cannot keep some")
+        return size, _as_die(die)
+
+    def _rolled(self, pool: _Handful) -> Number:
         size, die, highest, lowest = pool
         return self.dice.roll(self.step, size, die, highest=highest, lowest=lowest)
 
@@ -244,6 +252,8 @@ def as_number(value: object) -> Number:
     match value:
         case Number():
             return value
+        case Pool():
+            return value.total()
         case Die():
             cause = "a die is not a number until it is rolled, as in roll(1, house)"
         case dict():
@@ -275,14 +285,9 @@ def _invoke(
 
 def _compared(left: Any, op: ast.cmpop, right: Any) -> Number:
     if isinstance(op, ast.In | ast.NotIn):
-        if isinstance(right, range):
-            value = as_number(left)
-            found = (value >= right[0]) & (value <= right[-1])
-        elif isinstance(right, list):
-            found = reduce(operator.or_, (_compared(left, ast.Eq(), x) for x in right), number(0))
-        else:
+        if not isinstance(right, list | range):
             raise OddsmithError("'in' takes a list or a range, as in [1, 20] or 7..9")
-        return found if isinstance(op, ast.In) else ~found
+        return _is_in(left, right) if isinstance(op, ast.In) else ~_is_in(left, right)
     if isinstance(right, Option):
         left, right = right, left
     if isinstance(left, Option) and isinstance(right, str) and isinstance(op, ast.Eq | ast.NotEq):
@@ -291,17 +296,25 @@ def _compared(left: Any, op: ast.cmpop, right: Any) -> Number:
     return _OPERATORS[type(op)](as_number(left), as_number(right))
 
 
+def _is_in(value: Any, among: Any) -> Number:
+    if isinstance(among, list):
+        return reduce(operator.or_, (_is_in(value, each) for each in among), number(0))
+    if isinstance(among, range):
+        return (as_number(value) >= among[0]) & (as_number(value) <= among[-1])
+    return _compared(value, ast.Eq(), among)
+
+
 def _key(value: object) -> Number | str:
     return value if isinstance(value, str) else as_number(value)
 
 
-def _sides(size: object) -> int:
+def _as_die(die: Die | Number) -> Die:
     with at("a die's size"):
-        return read_whole(size, 1, limits.SIDES)
+        return die if isinstance(die, Die) else Die.numbered(_whole(die, 1))
 
 
 def _whole(value: Number, low: int = -limits.SIDES) -> int:
-    return read_whole(value.exactly(), low, limits.SIDES)
+    return read_whole(value.exactly("a roll cannot decide this number"), low, limits.SIDES)
 
 
 def _listed(value: Any) -> list[int]:

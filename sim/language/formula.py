@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from oddsmith.sim import limits
 from oddsmith.sim.errors import OddsmithError, TooLargeError, quoted, unknown
+from oddsmith.sim.language.slips import advice, refuse_slips
 from oddsmith.sim.typed import read_number, read_whole
 
 ARITHMETIC = ("floor", "ceil", "round", "min", "max", "abs")
@@ -22,8 +23,9 @@ _SYMBOLS = str.maketrans(
 )
 _TOKEN = re.compile(
     r"""\s*(?:
-      (?P<dice>(?P<count>\d*)d(?P<sides>\d+|f|%)(?P<again>!(?!=[^=]))?
-               (?:k(?P<end>[hl]?)(?P<keep>\d*))?(?!\w))
+      (?P<dice>(?P<count>\d*)d(?P<sides>\d+|f|%|\((?:[^()]|\([^()]*\))*\))
+               (?P<again>!(?!=[^=]))?(?:k(?P<end>[hl]?)(?P<keep>\d*))?(?!\w))
+    | (?P<percent>[\d.]+%(?![\w(]))
     | (?P<span>-?\d+\.\.-?\d+)
     | (?P<number>(?:\d[\d_]*(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?)
     | (?P<name>[^\W\d]\w*)
@@ -42,17 +44,18 @@ _ALLOWED = (
 class DiceToken(NamedTuple):
     """A roll such as `4d6kh3`, as it was written."""
 
-    sides: str
+    sides: ast.expr
     again: bool
     end: str
     keep: int | None
 
 
 class Written(ast.expr):
-    """A roll in dice notation, with the formula for its number of dice."""
+    """A roll in dice notation, with the formulas for its number of dice and their size."""
 
-    _fields = ("count",)
+    _fields = ("count", "sides")
     count: ast.expr
+    sides: ast.expr
     token: DiceToken
 
 
@@ -68,6 +71,16 @@ class Formula:
     def names(self) -> list[str]:
         """The settings, steps and tables that it mentions."""
         return list(dict.fromkeys(_names(self.tree)))
+
+    @property
+    def counted(self) -> list[str]:
+        """The steps that it counts as pools, as in `count(pool >= 6)`."""
+        names = []
+        for node in ast.walk(self.tree):
+            match node:
+                case ast.Call(ast.Name("count"), [ast.Compare(ast.Name(name))]):
+                    names.append(name)
+        return names
 
     @property
     def size(self) -> int:
@@ -119,7 +132,7 @@ def parse(text: str) -> Formula:
     try:
         tree = ast.parse(source, mode="eval").body
     except (SyntaxError, MemoryError, RecursionError):
-        raise OddsmithError(f"cannot read {quoted(text)}: {_advice(source)}") from None
+        raise OddsmithError(f"cannot read {quoted(text)}: {advice(text, source.split())}") from None
     if _depth(tree) > limits.FORMULA_DEPTH:
         raise TooLargeError(f"a formula nests at most {limits.FORMULA_DEPTH} operations deep")
     return Formula(text, _Unmasker(held).visit(tree))
@@ -132,6 +145,8 @@ def _masked(text: str) -> tuple[str, dict[str, Any]]:
     for match in _TOKEN.finditer(text):
         if match["stray"]:
             raise OddsmithError(f"{quoted(match['stray'])} has no meaning in a formula")
+        if match["percent"]:
+            raise OddsmithError("leave out the %. Write 45 against a d100, or 0.45 for a share")
         if match["symbol"] or match["name"] in WORDS:
             pieces.append(match[0].strip())
             continue
@@ -152,7 +167,8 @@ def _count(digits: str) -> int:
 def _meaning(match: re.Match[str]) -> Any:
     if match["dice"]:
         keep = None if match["end"] is None else _count(match["keep"] or "1")
-        return DiceToken(match["sides"], bool(match["again"]), match["end"] or "h", keep)
+        sides = parse({"f": "[-1, 0, 1]", "%": "100"}.get(match["sides"], match["sides"])).tree
+        return DiceToken(sides, bool(match["again"]), match["end"] or "h", keep)
     if match["name"]:
         return match["name"]
     value: Any
@@ -183,7 +199,10 @@ class _Unmasker(ast.NodeTransformer):
             case ast.Attribute(count, key) if isinstance(self.held[key], DiceToken):
                 written = Written()
                 written.count, written.token = self.visit(count), self.held[key]
+                written.sides = written.token.sides
                 return written
+            case ast.Attribute(ast.Name(key)) if isinstance(self.held[key], ast.Constant):
+                raise OddsmithError("a range such as 1..6 takes only plain numbers")
             case ast.Attribute():
                 node.attr = self.name(node.attr)
             case ast.keyword():
@@ -196,6 +215,7 @@ class _Unmasker(ast.NodeTransformer):
         if not isinstance(node, _ALLOWED) or isinstance(node, ast.Constant):
             raise OddsmithError("this is not something that a formula can say")
         self.generic_visit(node)
+        refuse_slips(node)
         if isinstance(node, ast.Call):
             _check_call(node)
         return node
@@ -206,23 +226,6 @@ def _check_call(call: ast.Call) -> None:
         raise unknown("function", name, ARITHMETIC + DICE)
     if len({keyword.arg for keyword in call.keywords}) < len(call.keywords):
         raise OddsmithError(f"{name}() is given the same name twice")
-
-
-def _advice(source: str) -> str:
-    tokens = source.split()
-    if not tokens:
-        return "it is empty"
-    if tokens.count("(") != tokens.count(")") or tokens.count("[") != tokens.count("]"):
-        return "its brackets do not pair up"
-    if tokens.count("(") > limits.FORMULA_DEPTH:
-        return f"it nests more than {limits.FORMULA_DEPTH} deep"
-    if tokens.count("if") != tokens.count("else") or tokens[0] == "if":
-        return "a choice is written 'A if TEST else B'"
-    if "=" in tokens:
-        return "to compare, write == or >= or <="
-    if "%" in tokens:
-        return "write a share as a decimal, such as 0.1 for 10%"
-    return "look for a missing value or operator, such as * between two values"
 
 
 def _depth(tree: ast.AST) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from oddsmith.sim import limits
@@ -39,6 +40,10 @@ class Steps:
     formulas: Mapping[str, Formula]
     place: Callable[[str], str]  # where a step is written, for messages
 
+    @cached_property
+    def _pools(self) -> set[str]:
+        return {name for formula in self.formulas.values() for name in formula.counted}
+
     def part(self, prefix: str) -> dict[str, Formula]:
         split = {key: key.rpartition(".") for key in self.formulas}
         return {
@@ -60,11 +65,15 @@ class Steps:
         return in_order(needs)
 
     def round_order(self) -> list[str]:
-        tracked = self.part("start")  # within a round these hold what they started it with
-        needs = {
-            name: [n for n in f.names if n not in tracked] for name, f in self.part("each").items()
-        }
-        return in_order(needs)
+        each = self.part("each")
+        return in_order(
+            {n: [x for x in f.names if x not in self._unchanged_at(n)] for n, f in each.items()}
+        )
+
+    def _unchanged_at(self, step: str) -> set[str]:
+        """A tracked value changes at its own line of the round, so these are as it began."""
+        lines = list(self.part("each"))
+        return self.part("start").keys() - lines[: lines.index(step)]
 
     def play(self, dice: Dice, given: Mapping[str, Any], play: PlayScenario) -> dict[str, Any]:
         known = dict(given)
@@ -78,6 +87,9 @@ class Steps:
         return known
 
     def _step(self, key: str, scope: Scope) -> Any:
+        if scope.step in self._pools:
+            with at(self.place(key)):
+                return scope.pool(self.formulas[key])
         value = scope.result(self.formulas[key], self.place(key))
         if isinstance(value, Number):
             scope.dice.note(scope.step, value, yes_no=self.formulas[key].is_test)
@@ -102,20 +114,20 @@ class Steps:
                     f"that is up to {most:,} rounds. The limit is {limits.ROUNDS:,}, and fewer "
                     "for very long rounds"
                 )
+        unchanged = {name: self._unchanged_at(name) for name in order}
         going, played = count >= 1, number(0)
         for turn in range(1, most + 1):
-            names = {**known, **tracked, "round": number(turn)}
+            names, began = {**known, **tracked, "round": number(turn)}, dict(tracked)
             going &= count >= turn
             if "rounds.until" in self.formulas:
                 with dice.during(f"Round {turn}", when=going):
                     going &= ~self._number("rounds.until", Scope(names, dice, "until", play))
             with dice.during(f"Round {turn}", when=going):
                 for name in order:
-                    scope = Scope(names, dice, name, play)
-                    if name in tracked:
-                        value = dice.note(name, self._number(f"each.{name}", scope))
-                        tracked[name] = where(going, value, tracked[name])
-                    else:
-                        names[name] = self._step(f"each.{name}", scope)
+                    seen = names | {each: began[each] for each in unchanged[name]}
+                    names[name] = self._step(f"each.{name}", Scope(seen, dice, name, play))
+            for name in tracked:
+                with at(self.place(f"each.{name}")):
+                    tracked[name] = where(going, as_number(names[name]), began[name])
             played += going
         return {**tracked, ROUNDS: played}

@@ -25,7 +25,7 @@ class LookUpTable:
         bands = []
         for key, value in rows.items() if isinstance(rows, Mapping) else enumerate(rows):
             with at(f"row {key}"):
-                self.rows[key := str(key).strip()] = number(read_number(value))
+                self.rows[key := str(key).strip()] = _entry(value)
                 if not key[:1].isalpha():
                     bands.append(_band(key))
         self.bands = sorted(bands)
@@ -45,6 +45,16 @@ class LookUpTable:
             found, listed = where(inside, self.rows[row], found), listed | inside
         missing = f"no row for {key}" if key.fixed else "no row for some of the rolls that use it"
         return found.failing(~listed, f"the table {self.name} has {missing}")
+
+
+def _entry(raw: object) -> Number:
+    try:
+        return number(read_number(raw))
+    except OddsmithError as error:
+        raise OddsmithError(
+            f"{error}. A table holds numbers. Roll dice in a step, and give each named result a "
+            'step of its own, as in miss = "total <= 6"'
+        ) from None
 
 
 def _band(key: str) -> _Band:

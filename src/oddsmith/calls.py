@@ -11,6 +11,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 
+import numpy as np
 import pandas as pd
 
 from oddsmith.analysis import audit, catalogue, story
@@ -45,16 +46,26 @@ def _book(rules: Rules, *subjects: Subject) -> Rulebook:
 
 def _study(rules: Rules, rule_sets: Subjects, settings: Changes) -> tuple[Rulebook, list[Subject]]:
     subjects = _names(rule_sets)
-    return _book(rules, *subjects).overridden(settings, subjects), subjects
+    return _book(rules, *subjects).overridden(_named(settings), subjects), subjects
 
 
 def _chosen(scenario: Subject, settings: Changes, rules: Rules, character: str | None) -> Scenario:
     book = _book(rules, scenario)
-    return book.played_by(character, book.scenario(scenario)).changed(settings)
+    return book.played_by(character, book.scenario(scenario)).changed(_named(settings))
 
 
 def _names(names: Subjects) -> list[Any]:
-    return [names] if isinstance(names, str | Scenario) else list(names or ())
+    return [] if names is None else [names] if isinstance(names, str | Scenario) else list(names)
+
+
+def _named(values: Any) -> dict[str, Any]:
+    """From a mapping or a pandas row. A name alone stands for its usual values."""
+    return dict(values) if hasattr(values, "keys") else dict.fromkeys(_names(values))
+
+
+def _not_both(scenario: Scenario, settings: Changes, varied: Mapping[str, Any]) -> None:
+    for name in varied.keys() & map(scenario.setting_named, _named(settings)):
+        raise OddsmithError(f"{name} is both set and varied")
 
 
 def scenarios(*, rules: Rules = None) -> pd.DataFrame:
@@ -104,7 +115,7 @@ def trials(
 
 def sweep(
     scenario: Subject,
-    vary: Mapping[str, Any],
+    vary: Mapping[str, Any] | Sequence[str] | None = None,
     settings: Changes = None,
     *,
     outcomes: str | Sequence[str] | None = None,
@@ -115,10 +126,9 @@ def sweep(
     """A tidy row for each outcome at each combination of the varied settings."""
     chosen = _chosen(scenario, settings, rules, character)
     names = [chosen.outcome_named(name) for name in _names(outcomes)]
-    if not (axes := chosen.varied(vary or chosen.ranges)):
+    if not (axes := chosen.varied(_named(vary) or chosen.ranges)):
         raise OddsmithError("name a setting to vary, as in force=1..12")
-    for name in axes.keys() & map(chosen.setting_named, settings or {}):
-        raise OddsmithError(f"{name} is both set and varied")
+    _not_both(chosen, settings, axes)
     return survey(chosen, axes, Method.read(**options), names).frame()
 
 
@@ -126,8 +136,9 @@ def odds(
     *expressions: str, settings: Changes = None, rules: Rules = None, **options: Unpack[Options]
 ) -> Result:
     """The odds of expressions such as "2d6 + 1 >= 8". `settings` gives values to their names."""
-    question = expression_scenario(expressions, settings or {}, _book(rules))
-    return Result.of(question.changed(settings), Method.read(**options))
+    texts = [str(text) for each in expressions for text in np.ravel(each)]
+    question = expression_scenario(texts, _named(settings), _book(rules))
+    return Result.of(question.changed(_named(settings)), Method.read(**options))
 
 
 def explain(
@@ -142,8 +153,8 @@ def explain(
 ) -> pd.DataFrame:
     """One trial, step by step. `rolls` fixes rolls by name; `printed` uses the worked example's."""
     chosen = _chosen(scenario, settings, rules, character)
-    given = {**(story.printed_rolls(chosen) if printed else {}), **(rolls or {})}
-    return story.story(chosen, given, Method.read(seed=seed).seed)
+    chosen, given = story.worked_example(chosen) if printed else (chosen, {})
+    return story.story(chosen, given | _named(rolls), Method.read(seed=seed).seed)
 
 
 def check(
@@ -159,27 +170,30 @@ def check(
 
 
 def compare(
-    first: Rules = None,
+    first: Rules | Scenario = None,
     second: Rules = None,
     *,
     settings: Changes = None,
     only: Subjects = None,
+    rules: Rules = None,
     **options: Unpack[Options],
 ) -> Comparison:
     """One variant against the shipped rules, or the second against the first.
 
     Either can be "book" or "shipped". Knobs in `settings` change the variant; inputs change both.
     """
-    subjects = _names(only)
-
-    def version(rules: Rules, like: Rulebook) -> Rulebook:
-        if rules in ("book", "shipped"):
-            return like.by_the_book() if rules == "book" else like.unchanged()
-        return _book(rules, *subjects)
-
-    first, second = ("shipped", first) if second is None else (first, second)
-    after = version(second, _book(None, *subjects)).overridden(settings, subjects)
-    before = version(first, after).with_inputs_of(after)
+    subjects = _names(only) + ([first] if isinstance(first, Scenario) else [])
+    versions = [each for each in (first, second, rules) if isinstance(each, str | PathLike)]
+    if len(versions) > 2 or not (versions or _named(settings)):
+        raise OddsmithError("compare takes one rules file or two, or some settings to change")
+    files = {each: _book(each, *subjects) for each in versions if each not in ("book", "shipped")}
+    # The book and the shipped rules are played by a file's characters, and have its scenarios.
+    table = next(iter(files.values()), _book(None, *subjects))
+    books = {"book": table.by_the_book(), "shipped": table.unchanged(), **files}
+    before, after = (books[each] for each in ["shipped", "shipped", *versions][-2:])
+    after = replace(after, characters={**before.characters, **after.characters})
+    after = after.overridden(_named(settings), subjects)
+    before = before.with_inputs_of(after)
     return comparing.compare(before, after, subjects, Method.read(**options))
 
 
@@ -217,24 +231,20 @@ def tune(
     """
     if maximize and minimize:
         raise OddsmithError("maximize one outcome or minimize one, not both")
-    book = _book(rules, scenario)
-    chosen = book.played_by(character, book.scenario(scenario)).changed(settings)
-    span = chosen.varied(across or {})
-    wanted = [Target(chosen.name, Goal.read(text, chosen), across=span) for text in _names(targets)]
-    filed = [target for target in book.targets if target.scenario == chosen.name]
-    vary = vary or {name: values for target in filed for name, values in target.vary.items()}
+    book, changes = _book(rules, scenario), _named(settings)
+    base = book.scenario(scenario)
+    span, filed = base.varied(_named(across)), book.targets_for(base.name, character, changes)
+    _not_both(base, changes, span)
+    typed = [Target(base.name, Goal.read(text, base)) for text in _names(targets)]
+    wanted = [replace(each, across={**each.across, **span}) for each in typed or filed]
+    # Side effects are told for the character whom the targets are about.
+    if not character and len(cast := {each.character for each in wanted}) == 1:
+        character = cast.pop()
+    chosen = book.played_by(character, base).changed(changes)
+    axes = chosen.varied(_named(vary) or {n: xs for each in filed for n, xs in each.vary.items()})
     objective = (name := maximize or minimize) and chosen.outcome_named(name)
-    sign = 1 if maximize else -1
-    return Search(
-        book,
-        chosen,
-        chosen.varied(vary),
-        wanted or filed,
-        span,
-        objective,
-        sign,
-        Method.read(**options),
-    ).run()
+    sign, method = 1 if maximize else -1, Method.read(**options)
+    return Search(book, chosen, axes, wanted, span, objective, sign, method).run()
 
 
 def findings(
@@ -278,4 +288,4 @@ def explore(
 
     book = _book(rules, scenario)
     chosen = book.scenario(scenario)
-    return Explorer(book.overridden(settings, [chosen.name]), chosen.name, outcome, across)
+    return Explorer(book.overridden(_named(settings), [chosen.name]), chosen.name, outcome, across)

@@ -63,3 +63,14 @@ def test_a_story_leaves_out_rounds_that_never_happen():
 def test_a_bad_roll_is_refused(rolls, message):
     with pytest.raises(oddsmith.OddsmithError, match=message):
         oddsmith.explain("tattoo.quickening", rolls=rolls)
+
+
+def test_luck_on_a_roll_under_test_runs_the_other_way(rules_file):
+    rules = rules_file("""
+        [scenario.sanity]
+        inputs.san = 50
+        steps.passed = "d100 <= san"
+        outcomes.passed.good = true
+        examples = [{ settings.san = 80, rolls.passed = 72, printed.passed = true }]""")
+    assert oddsmith.check("sanity", rules=rules)["chance"].iloc[-1] == pytest.approx(0.72)
+    assert oddsmith.explain("sanity", printed=True, rules=rules)["told"].iloc[-1] == "yes"

@@ -106,3 +106,13 @@ def test_a_smooth_rule_has_no_findings(rules_file):
         "steps.hit = 'd20 + bonus >= 15'\noutcomes.hit.good = true"
     )
     assert oddsmith.findings("hit", rules=path).empty
+
+
+def test_a_small_reversal_is_still_found(rules_file):
+    rules = rules_file("""
+        [scenario.trait]
+        inputs.size = { default = 8, range = "4..12", step = 2, better = "higher" }
+        steps.success = "max(d(size)!, d6!) >= 6"
+        outcomes.success.good = true""")
+    (finding,) = oddsmith.findings("trait", rules=rules).query("kind == 'reversal'")["finding"]
+    assert "32.3% with size 4, but 30.6% with size 6" in finding

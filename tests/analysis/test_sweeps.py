@@ -1,3 +1,7 @@
+import pickle
+
+import numpy as np
+import pandas as pd
 import pytest
 
 import oddsmith
@@ -43,3 +47,18 @@ def test_a_cell_that_cannot_be_played_is_named():
 def test_a_sweep_past_the_limits_is_refused(vary, options):
     with pytest.raises(oddsmith.TooLargeError, match="limit"):
         oddsmith.sweep("tattoo.drain", vary, **options)
+
+
+def test_pandas_and_numpy_values_work_as_arguments():
+    row, essences = pd.Series({"force": 5.0}), np.linspace(1, 6, 10)
+    frame = oddsmith.sweep(
+        "tattoo.quickening", {"essence": essences}, row, outcomes=pd.Index(["effect"])
+    )
+    runs = [oddsmith.run("tattoo.quickening", {**row, "essence": x}, exact=True) for x in essences]
+    assert list(frame["mean"]) == pytest.approx([run.mean("effect") for run in runs])
+    assert set(oddsmith.sweep("tattoo.drain", "force")["force"]) == set(range(1, 7))
+
+
+def test_results_survive_pickling():
+    for result in (oddsmith.run("tattoo.drain", trials=100), oddsmith.odds("2d(3)!", "d6 > 2")):
+        assert pickle.loads(pickle.dumps(result)).to_dict() == result.to_dict()

@@ -113,3 +113,40 @@ def test_a_sampled_winner_is_confirmed_on_fresh_dice():
     for seed in range(12):
         twice = [n for n in range(6, 11) if max(sampled(n, seed), sampled(n, seed + 1)) <= 0.05]
         assert solutions(seed) == twice
+
+
+def test_every_sampled_winner_gets_its_second_look():
+    vary = {"stress": "5.5..7:0.01"}  # a flat stretch just misses, and may pass by luck
+    found = oddsmith.tune("astral.overstress", vary, "dies<=33.3%", trials=10_000).solutions
+    assert (found["settings", "stress"] <= 6).sum() == 51
+
+
+def test_a_chance_of_zero_means_never():
+    assert oddsmith.tune("tattoo.drain", {"bonus_dice": "0..80"}, "wounded<=0").solutions.empty
+
+
+@pytest.mark.parametrize(
+    ("given", "same_as"),
+    [
+        ({}, {"character": "K", "across": {"force": "3..5"}}),
+        ({"character": "Big"}, {"character": "Big", "across": {"force": "3..5"}}),
+        ({"across": {"force": 6}}, {"character": "K", "across": {"force": 6}}),
+        (
+            {"settings": {"force": 2, "wearer_dice": 1}},
+            {"settings": {"force": 2, "wearer_dice": 1}},
+        ),
+    ],
+)
+def test_a_call_overrides_a_files_target(rules_file, given, same_as):
+    rules = rules_file("""
+        characters = { K.wearer_dice = 3, Big.wearer_dice = 9 }
+        [[targets]]
+        scenario = "tattoo.drain"
+        character = "K"
+        goal = "wounded<=1%"
+        across.force = "3..5"
+        vary.bonus_dice = "0..40"
+    """)
+    filed = oddsmith.tune("tattoo.drain", rules=rules, **given).solutions
+    typed = oddsmith.tune("tattoo.drain", None, "wounded<=1%", rules=rules, **same_as).solutions
+    assert list(filed["settings", "bonus_dice"]) == list(typed["settings", "bonus_dice"]) != []

@@ -20,6 +20,10 @@ def test_only_a_certainty_is_0_or_100_percent(share, words):
     assert percent(share) == words
 
 
+def test_equal_chances_print_alike():
+    assert {percent(0.8125 + noise) for noise in (-1e-15, 0, 1e-15)} == {"81.3%"}
+
+
 def test_the_sampling_error_decides_the_digits():
     assert [figure(11.69471, error) for error in (0.3, 0.004)] == ["11.7", "11.695"]
     assert estimate(1e-6, 2e-7, 6e-6, chance("Botch")) == "0.0001%"

@@ -1,3 +1,6 @@
+import io
+
+import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 
@@ -54,3 +57,17 @@ def test_a_label_stays_text(ax, rules_file):
     shown = oddsmith.run("odd", rules=rules, exact=True)._repr_html_()
     assert "&lt;script&gt;$x$" in shown
     assert "<img" in shown
+
+
+def test_a_sweep_can_be_trimmed_joined_or_saved_and_still_be_drawn():
+    ours, theirs = (
+        oddsmith.sweep("tattoo.drain", {"force": "1..4"}, {"staging": n}) for n in (2, 3)
+    )
+    saved = pd.read_csv(io.StringIO(ours.to_csv()))
+    for frame in (saved, ours.set_index("force"), ours[["force", "outcome", "mean"]]):
+        (line,) = oddsmith.plot(frame, "boxes", ax=Figure().gca()).lines
+        assert line.get_ydata() == pytest.approx(ours["mean"][::3].to_numpy())
+    both = pd.concat([ours.assign(rule="ours"), theirs.assign(rule="theirs")])
+    assert len(oddsmith.plot(both, ax=Figure().gca()).lines) == 2
+    with pytest.raises(oddsmith.OddsmithError, match="tells them apart"):
+        oddsmith.plot(pd.concat([ours, theirs]))

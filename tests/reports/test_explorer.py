@@ -17,7 +17,7 @@ def test_a_slider_redraws_and_a_broken_formula_is_told_without_losing_the_chart(
     explorer = oddsmith.explore("tattoo.drain", outcome="wounded", across="force")
     before = bytes(explorer.chart.value)
     explorer.controls["bonus_dice"].value = 0
-    assert "81.25%, against 17.2%" in explorer.message.value
+    assert "81.3%, against 17.2%" in explorer.message.value
     assert (after := bytes(explorer.chart.value)) != before
     explorer.controls["drain_tn"].value = "forse + 1"
     assert "Did you mean" in explorer.message.value

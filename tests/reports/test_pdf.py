@@ -92,3 +92,18 @@ def test_a_character_that_no_font_has_is_warned_of(cli, rules_file):
     said = cli("report", "anchor.dispel", "--rules", rules_file('title = "\\U00016B00"'))
     assert said.code == 0
     assert "U+16B00" in said.err
+
+
+def test_a_report_on_ones_own_rule_shows_every_outcome(tmp_path, rules_file):
+    steps = "\n".join(f'steps.face_{n} = "die == {n}"' for n in range(1, 9))
+    rules = rules_file(f"""
+        [scenario.faces]
+        knobs.size = 8
+        outcomes = {[f"face_{n}" for n in range(1, 9)]}
+        steps.die = "d(size)"
+        {steps}
+        [faces]
+        size = 10""")
+    report = PdfReader(oddsmith.report("faces", tmp_path / "faces.pdf", rules=rules))
+    assert "At the defaults, the change cuts the chance of “Face 1”" in text_of(report.pages[0])
+    assert "Face 8 12.5% 10%" in text_of(*report.pages)

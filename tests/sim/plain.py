@@ -83,7 +83,7 @@ def drain(rng, dice, force, modifier, level, background):
 
 
 def casting_tn(spell_tn, essence, background):
-    return spell_tn + ceil(max(6 - as_written(essence), 0) / 2) + background
+    return spell_tn + ceil((6 - as_written(essence)) / 2) + background
 
 
 def after_damage_check(rng, force):

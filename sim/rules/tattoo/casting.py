@@ -27,12 +27,14 @@ class Caster(KarmaPool, Essence):
     caster_karma = karma_pool("Caster's karma for rerolls", 3)
     casting_background = background_count("Background count at the casting", 0)
     full_essence = knob(Whole("Essence of a whole body", 6, 0, 12))
-    essence_penalty = knob(Rule("Casting penalty for lost Essence", "lost / 2", ("lost",)))
+    essence_penalty = reading(
+        Rule("Casting penalty for lost Essence", "lost / 2", ("lost",), cases=["max(lost, 0) / 2"])
+    )
     essence_rounding = knob(Rounding("Rounding of the Essence penalty", "up"))
 
     def casting(self, dice: Dice, count: Value) -> tuple[Number, Number]:
         """The caster's TN and her successes."""
-        lost = dice.note("Essence lost", maximum(self.full_essence - self.essence, 0))
+        lost = dice.note("Essence lost", self.full_essence - self.essence)
         unrounded = dice.note("Essence penalty, unrounded", self.essence_penalty(lost))
         penalty = dice.note("Essence penalty", self.essence_rounding(unrounded))
         tn = dice.note("Casting TN", self.spell_tn + penalty + self.casting_background)

@@ -193,12 +193,11 @@ def compare(
     """Show what a variant changes, and for whom."""
     from oddsmith.cli import verdicts
 
-    versions = [*(files or ()), *([rules] if rules else ())]
-    if len(versions) > 2 or not (versions or sets):
-        raise OddsmithError("compare takes one rules file or two, or changes given with --set")
+    if len(files := files or []) > 2:
+        raise OddsmithError("compare takes one rules file or two")
     with work as options:
         comparison = oddsmith.compare(
-            *versions, settings=pairs("--set", sets), only=only, **options
+            *files, settings=pairs("--set", sets), only=only, rules=rules, **options
         )
     verdicts.comparison(comparison, shape, top)
 

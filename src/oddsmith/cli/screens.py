@@ -65,8 +65,8 @@ def declaration(frame: pd.DataFrame, shape: Format, everything: bool) -> None:
 
 
 def _setting_row(row: dict[str, Any]) -> tuple[object, ...]:
-    default = str(row["default"]).lower() if isinstance(row["default"], bool) else row["default"]
-    return row["name"], row["description"], default, "" if row["role"] == "step" else row["range"]
+    allowed = "" if row["role"] == "step" else row["range"]
+    return row["name"], row["description"], row["default"], allowed
 
 
 def result(found: Result, shape: Format) -> None:
@@ -136,7 +136,7 @@ def story(frame: pd.DataFrame, shape: Format) -> None:
             row["step"],
             row["rolled"],
             row["told"],
-            percent(row["or_better"]) if row["rolled"] else "",
+            percent(row["or_more"]) if row["rolled"] else "",
         )
         for row in records(frame[frame["outcome"] == ""])
     ]

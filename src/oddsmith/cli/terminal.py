@@ -48,7 +48,7 @@ def warnings_told() -> Iterator[None]:
 
 def table(headings: Sequence[str], rows: Iterable[Iterable[object]], align: str = "") -> None:
     """`align` has an r for each column of numbers, and an n for one that must not wrap."""
-    cells = [[printable(cell) for cell in row] for row in (headings, *rows)]
+    cells = [[_shown(cell) for cell in row] for row in (headings, *rows)]
     align = align.ljust(len(headings), "l")
     if len(cells) > _LONG_TABLE:
         widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
@@ -69,6 +69,10 @@ def table(headings: Sequence[str], rows: Iterable[Iterable[object]], align: str 
     for row in cells[1:]:
         drawn.add_row(*map(Text, row))
     _console().print(drawn, crop=False)
+
+
+def _shown(cell: object) -> str:
+    return str(cell).lower() if isinstance(cell, bool) else printable(cell)  # as a file spells it
 
 
 def bars(heights: Sequence[float]) -> str:

@@ -1,5 +1,8 @@
+import pickle
 import random
 from functools import cache
+from itertools import product
+from statistics import fmean, pstdev
 
 import pytest
 
@@ -74,7 +77,13 @@ def own(rules_file, body, outcome="x"):
         ('steps.x = "tattoo.price(force=6).karma"\n[tattoo]\nbinding_karma = "force"', 6),
         ('tables.t = { "1..2" = 0.5, 3 = 2 }\nsteps.x = "t[d3]"', 1),
         ('rounds = { count = "d3", start.x = 0, each.x = "x + round" }', 10 / 3),
-        ('rounds = { count = 2, start = { x = 1, y = 2 }, each = { x = "y", y = "x" } }', 1),
+        (
+            'rounds = { count = 1, start = { x = 0, y = 3 }, each = { y = "y-d6", x = "y<1" } }',
+            4 / 6,
+        ),
+        ('rounds = { count = 1, start = { x = 0, y = 3 }, each = { x = "y<1", y = "y-d6" } }', 0),
+        ('rounds = { count = 2, start.x = 0, each = { x = "x + count(p > 4)", p = "3d6" } }', 2),
+        ('inputs.n = 8\nsteps.x = "d(n)!"', 4.5 * 8 / 7),
         ('rounds = { count = 70, start.x = 1, each.x = "x * 2" }', 2**70),
         ('rounds = { count = 9, until = "x == 0", start.x = 2, each.x = "x - x / x" }', 0),
         ('steps.x = "d6"\n[mine]\nx = "d8"', 4.5),
@@ -103,12 +112,38 @@ def test_what_a_scenario_can_say(rules_file, body, mean):
         ('rounds = { count = 1001, start.x = 0, each.x = "x" }', "rounds.count.*1,000"),
         ('rounds = { start.x = 0, each.x = "x" }', "need a count"),
         ('steps.x = "y"\nrounds = { count = 1, start.z = 0, each.y = "1" }', "unknown name 'y'"),
+        ('inputs.n = { default = 7, range = "4..12", step = 2 }\nsteps.x = "n"', "steps of 2"),
+        ('tables.t = { "7-9" = 1 }\nsteps.x = "t[8]"', "two dots"),
+        ('tables.t = ["miss"]\nsteps.x = "t[0]"', "holds numbers"),
+        ('steps = { p = "2d6 + 1", x = "count(p > 3)" }', "steps.p.*takes a pool"),
         ('step.x = "1"', "Did you mean 'steps'"),
     ],
 )
 def test_an_error_names_the_file_the_step_and_the_cause(rules_file, body, message):
     with pytest.raises(OddsmithError, match=f"rules.toml: scenario.mine: .*{message}"):
         oddsmith.run("mine", rules=own(rules_file, body))
+
+
+@pytest.mark.parametrize("faces", [[1, 2, 3, 4, 5, 6], [-1, 0, 0, 3, 7]])
+@pytest.mark.parametrize("total", ["0", "pool"])
+def test_a_named_pool_is_one_roll_however_it_is_read(rules_file, faces, total):
+    body = f"""inputs = {{ dice = 3, goal = 4 }}
+        steps.pool = "roll(dice, {faces})"
+        steps.hits = "count(pool >= goal)"
+        steps.x = "1000 * hits + 100 * count(pool == 1) + count(pool < d2) / 8 + {total}"
+        """
+    path = own(rules_file, body)
+    frame = oddsmith.sweep("mine", {"dice": "0..4", "goal": "-2..8"}, rules=path)
+    for dice, goal, mean, sd in frame[["dice", "goal", "mean", "sd"]].to_numpy():
+        results = [
+            sum(
+                1000 * (f >= goal) + 100 * (f == 1) + (f < d2) / 8 + f * (total != "0")
+                for f in roll
+            )
+            for roll in product(faces, repeat=int(dice))
+            for d2 in (1, 2)
+        ]
+        assert (mean, sd) == pytest.approx((fmean(results), pstdev(results)), abs=1e-6)
 
 
 class Duel(oddsmith.Settings):
@@ -123,9 +158,8 @@ class Duel(oddsmith.Settings):
 )
 def duel(dice, s: Duel):
     """Who wins?"""
-    bonus = (
-        0 if s.skill == 5 else s.skill
-    )  # a flaw to find, and a plain `if` for sweeps to split on
+    # A flaw to find, and a plain `if` for sweeps to split on.
+    bonus = 0 if s.skill == 5 else s.skill
     return {"wins": dice.roll("Attack", 2, 6) + bonus >= s.target}
 
 
@@ -145,7 +179,8 @@ def test_a_rule_of_ones_own_gets_every_feature(written, rules_file, tmp_path):
     rule, path = duel if in_python else "duel", rules_file("" if in_python else DUEL_FILE)
     variant = rules_file(path.read_text() + "[duel]\ntarget = 9", "variant.toml")
 
-    assert oddsmith.run(rule, rules=path).mean() == pytest.approx(26 / 36, abs=0.003)
+    result = pickle.loads(pickle.dumps(oddsmith.run(rule, rules=path)))
+    assert result.mean() == pytest.approx(26 / 36, abs=0.003)
     assert oddsmith.sweep(rule, {"skill": "4..5"}, rules=path)["mean"].is_monotonic_decreasing
     assert oddsmith.explain(rule, printed=True, rules=path)["told"].iloc[-1] == "yes"
     assert list(oddsmith.check(rule, rules=variant)["verdict"]) == ["contradicts", "roll"]

@@ -45,7 +45,7 @@ def test_a_file_as_people_save_it(rules_file, content):
         ("title =\xa0'Ours'", "no-break space"),
         ("[characters.Bob]\nesence = 3", "Bob.*Did you mean 'essence'"),
         ("[characters.Bob]\nartist_tn = 3", "is a knob"),
-        ("[characters.Bob]\nforce = 3\narts = 5", "one rule set"),
+        ("[characters.Bob]\nforce = 3\narts = 5", "one game"),
         ("[ranges.tattoo]\nforce = '0..9'", "force.*1 to 50"),
         ("[[targets]]\nscenario = 'tattoo.drain'", "needs a scenario and a goal"),
         ("[[targets]]\nscenario = 'tattoo.drain'\ngoal = 'wounded < 5'", "such as 0.15 or 15%"),

@@ -55,7 +55,7 @@ def test_generated_formulas_agree_with_icepool(formula):
     assert_sampled_from(oddsmith.odds(text, trials=20_000).distribution(), odds_of(die), 20_000)
 
 
-WORDS = """0 1 7 2.5 1e9 x d6 2d6kh1 d0 3d! d% 0..7 ( ( ) ) [ ] , . = == >= + - * / // % **
+WORDS = """0 1 7 2.5 1e9 x d( d6 2d6kh1 d0 3d! d% 0..7 ( ( ) ) [ ] , . = == >= + - * / // % **
     ! if else and or not in min( floor( roll( count( die( successes( stress_die() again= tn=
     'a' true tattoo.drain( .boxes force= lambda __import__ : { ;""".split()  # noqa: SIM905
 
@@ -83,6 +83,10 @@ def test_any_text_gives_a_result_or_a_clear_error(text):
         ("d6!>=7", 1 / 6),
         ("3 <= d6 < 5", 1 / 3),
         ("d20 in 18..20", 0.15),
+        ("d20 in [1..5, 20]", 0.3),
+        ("2d(max(2, 3) + 1)kh1", 50 / 16),
+        ("d(d2)", 1.25),
+        ("7%4 + 7 % 4", 6),
         ("1 / 0 if d6 > 6 else 1", 1),
         ("d1 > 0 or 1 / 0", 1),
         ("tattoo.drain(force=3 + d2).wounded", 0.171875),
@@ -101,6 +105,13 @@ def test_the_language(text, mean):
         ("(2d6", "brackets"),
         ("2d6 = 7", "=="),
         ("3,75", "comma"),
+        ("d100 <= 50% + 10", "leave out the %"),
+        ("2d6 in [7-9]", "two dots"),
+        ("d20 == 19 or 20", "whole tests"),
+        ("4d6dl1", "4d6kh3"),
+        ("level d6", r"\(level\)d6"),
+        ("die(1..n)", "plain numbers"),
+        ("d(d4 + 1)!", "a roll cannot decide"),
         ("2(3)", r"write \*"),
         ("flor(2.5)", "Did you mean 'floor'"),
         ("successes(6, target=4)", "option of successes"),
@@ -113,7 +124,7 @@ def test_the_language(text, mean):
         ("tattoo.drain()", "pick one outcome"),
         ("tattoo.drain(force=d6 - 1).boxes", "force can fall outside"),
         ("__import__('os')", "unknown function"),
-        ("(1).__class__", "only a scenario's result"),
+        ("(d6).__class__", "only a scenario's result"),
     ],
 )
 def test_a_broken_formula_names_its_cause(text, message):
@@ -131,7 +142,7 @@ def test_a_rare_division_by_zero_is_found_even_when_sampling():
     [
         *("9**9**9", "1e99", "1001d6", "1000d10000", "900d100kh500", "d6 ** stress_die()"),
         *("1 + " * 300 + "1", "-" * 500 + "1", "(" * 400 + "1" + ")" * 400),
-        "successes(0 + d900, d900)",
+        *("successes(0 + d900, d900)", "(d88)d1000"),
     ],
     ids=lambda text: text[:20],
 )

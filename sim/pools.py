@@ -1,0 +1,49 @@
+"""Dice that are rolled once and read in several ways, as when ones cancel successes."""
+
+from collections.abc import Callable
+from itertools import pairwise
+from typing import TypeAlias
+
+from oddsmith.sim import limits, odds
+from oddsmith.sim.errors import TooLargeError
+from oddsmith.sim.number import Number, Value, ceil, floor, maximum, number
+from oddsmith.sim.odds import Die
+
+# Rolls how many of some dice, all known to show a face in a band, show one in its upper part.
+Split: TypeAlias = Callable[[str, Number, range, range], Number]
+
+
+class Pool:
+    """It keeps a count for each band of faces, and splits a band only when a reading needs to."""
+
+    def __init__(self, name: str, count: Number, die: Die, split: Split) -> None:
+        results, chances = odds.single(die)
+        self._faces: list[int] = results[chances > 0].tolist()
+        if len(self._faces) > limits.POOL_FACES:
+            raise TooLargeError(f"a die in a named pool has at most {limits.POOL_FACES:,} results")
+        self._name, self._split = name, split
+        self._bands = {range(self._faces[0], self._faces[-1] + 1): count}
+
+    def count(
+        self, name: str, *, at_least: Value | None = None, at_most: Value | None = None
+    ) -> Number:
+        """How many of the dice fall in a range."""
+        low = ceil(self._faces[0] if at_least is None else at_least)
+        high = floor(self._faces[-1] if at_most is None else at_most)
+        for edge in (low, high + 1):
+            self._split_between(name, *edge.bounds())
+        bands = self._bands.items()
+        return sum((n * ((low <= band[0]) & (high >= band[0])) for band, n in bands), number(0))
+
+    def total(self) -> Number:
+        self._split_between(self._name, self._faces[0], self._faces[-1])
+        return sum((n * band[0] for band, n in self._bands.items()), number(0))
+
+    def _split_between(self, name: str, first: float, last: float) -> None:
+        """Cut the bands wherever a line drawn from `first` to `last` could fall."""
+        for below, face in pairwise(self._faces):
+            band = next(band for band in self._bands if face in band)
+            if below < last and first <= face and below in band:
+                count, upper = self._bands.pop(band), range(face, band.stop)
+                self._bands[upper] = above = self._split(name, count, band, upper)
+                self._bands[range(band.start, below + 1)] = maximum(count - above, 0)
