@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from oddsmith.analysis.words import happening, listed, short
+from oddsmith.analysis.words import happening, listed
 from oddsmith.sim import limits
 from oddsmith.sim.enumerator import enumerate_outcomes
 from oddsmith.sim.errors import OddsmithError, at, find, plain_name
@@ -45,7 +45,7 @@ def _audited(scenario: Scenario, example: Example) -> Iterator[dict[str, Any]]:
         _replayed(scenario.changed(dict(zip(unstated, chosen, strict=True))), example)[1]
         for chosen in (product(*unstated.values()) if unstated else ())
     ]
-    open_questions = listed(short(scenario.settings[name].label) for name in unstated)
+    open_questions = listed(scenario.settings[name].label for name in unstated)
     for name, printed in example.printed.items():
         row = _printed_value(scenario, _key(name, values, scenario), printed, [values, *others])
         yield {**row, "unstated": open_questions if row["verdict"] == "depends" else None}

@@ -10,7 +10,7 @@ from oddsmith.sim.settings import Amount
 
 _MOST_CHARTS = 12
 _MOST_OUTCOMES = 6
-_CARD_ROWS = 64  # in all of its tables
+_CARD_ROWS = 48  # in all of its tables
 
 
 def _variable(scenario: Scenario) -> list[str]:
@@ -35,7 +35,7 @@ def chart_questions(scenario: Scenario) -> list[Question]:
         first = [name] == numbers[:1]
         vary: dict[str, Any] = {name: thinned(scenario.usual(name), 41)}
         vary |= dict.fromkeys(small[:1] if first else ())
-        ask = f"What difference does {Wording(scenario).setting(name)} make?"
+        ask = f"What changes with {Wording(scenario).setting(name)}?"
         questions.append(Question(ask, scenario.name, _shown(scenario), vary, sampled=first))
     return questions
 

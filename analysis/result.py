@@ -120,7 +120,7 @@ def each_trial(scenario: Scenario, trials: int, seed: int) -> pd.DataFrame:
     """The very trials that a run with this count and seed adds up."""
     if trials > limits.TRIAL_ROWS:
         raise TooLargeError(f"a table of trials has at most {limits.TRIAL_ROWS:,} rows")
-    columns = Sampler(Plan(scenario.play(Dice()))).each_trial(seed, range(trials))
+    columns = Sampler.checked(Plan(scenario.play(Dice()))).each_trial(seed, range(trials))
     frame = pd.DataFrame({name: _tidy(values) for name, values in columns.items()})
     return frame.rename_axis("trial")
 

@@ -117,9 +117,7 @@ def _side_by_side(outcome: str, by: str, frame: pd.DataFrame, layers: dict[str, 
     """A panel for each line, where lines and their rivals would crowd one."""
 
     def only(whole: pd.DataFrame, value: Any) -> pd.DataFrame:
-        part = whole[whole[by] == value].copy()
-        del part.attrs["settings"][by]
-        return part
+        return whole[whole[by] == value].drop(columns=by)
 
     def nearest(runs: dict[str, Result], value: Any) -> dict[str, Result]:
         panel = {name: np.abs(values - run.settings[by]).argmin() for name, run in runs.items()}

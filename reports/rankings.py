@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pandas as pd
 
 from oddsmith.analysis.words import change, percent, short
@@ -69,10 +68,9 @@ def plot_rolls(
     ]
     ax = ranked_bars(labels, rolls["chance"], [""] * len(rolls), ax)
     was = (rolls if before is None else before)["chance"][rolls.index]
-    for row, (share, end) in enumerate(
-        zip(rolls["chance"], np.fmax(rolls["chance"], was), strict=True)
-    ):
-        ax.text(end + 0.025, row, percent(share), va="center", fontsize=7.5)
+    for row, (now, then) in enumerate(zip(rolls["chance"], was, strict=True)):
+        text = percent(now) + ("" if then == now else f" (before: {percent(then)})")
+        ax.text(max(now, then) + 0.025, row, text, va="center", fontsize=7.5)
     if before is not None:
         legend(ax, ax.plot(was, range(len(rolls)), "o", label="Before", **HOLLOW))
     ax.set_xlim(0, 1.2)

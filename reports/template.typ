@@ -41,7 +41,7 @@
   )
 }
 
-#let grid-of(it, size: 9.5pt, even: false) = block(breakable: not even, above: 1.2em, {
+#let grid-of(it, size: 9.5pt, even: false) = block(breakable: not even and it.rows.len() > 10, above: 1.2em, {
   let count = it.headings.len()
   if it.title != "" {
     block(sticky: true, below: 0.6em, sans(size: 9pt, weight: "bold", it.title))

@@ -16,8 +16,8 @@ class Plan:
         wanted += [happens for _, happens in faults]
         # Pickle takes attributes in order. With the steps first, it never recurses down a chain.
         self.steps = lineage(wanted)
-        self.wanted = wanted
         self.faults = faults
+        # Without their faults, so that a plan of these is one that looks for none.
         self.outcomes = {name: Number(value.top, value.bottom) for name, value in outcomes.items()}
         for fault, happens in faults:
             if happens == 1:

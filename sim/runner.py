@@ -5,13 +5,10 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, TypeVar
 
-from oddsmith.sim import limits
-from oddsmith.sim.enumerator import TooManyStatesError, check_faults
 from oddsmith.sim.plan import Plan
 from oddsmith.sim.sampler import BATCH, Sampler
 from oddsmith.sim.tally import Tally, combined
@@ -69,10 +66,7 @@ class Runner:
         return (self if self.executor else Runner(1)).map(function, jobs)
 
     def sample(self, plan: Plan, seed: int, trials: range) -> dict[str, Tally]:
-        # A rare fault could slip past the trials, so look for it exactly where that is cheap.
-        with suppress(TooManyStatesError):
-            check_faults(plan, limits.CHEAP_WORK)
-        sampler = Sampler(plan)
+        sampler = Sampler.checked(plan)
         if not plan.steps:
             once = sampler.tallies(seed, range(1))
             return {name: Tally(t.values, t.counts * len(trials)) for name, t in once.items()}

@@ -2,11 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
+from oddsmith.sim import limits
 from oddsmith.sim.drawing import Cells
+from oddsmith.sim.enumerator import TooManyStatesError, check_faults
 from oddsmith.sim.plan import Plan, values_of
 from oddsmith.sim.shortcuts import Shortcuts
 from oddsmith.sim.steps import Array, Operation, Step, last_uses
@@ -32,6 +35,14 @@ class Sampler:
             if (key := (id(roll.table.chances), str(roll.table.results.tolist()))) not in alike:
                 alike[key] = Cells(roll.table)
             self._cells[step] = alike[key]
+
+    @classmethod
+    def checked(cls, plan: Plan) -> "Sampler":
+        """A rare fault could slip past the trials, so rule it out exactly where that is cheap."""
+        with suppress(TooManyStatesError):
+            check_faults(plan, limits.CHEAP_WORK)
+            plan = Plan(plan.outcomes) if plan.faults else plan
+        return cls(plan)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Sampler, (self.plan,)  # the cells are quicker to rebuild than to send

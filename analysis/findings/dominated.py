@@ -51,12 +51,13 @@ def _claims(grid: Grid, name: str, part: dict[str, int]) -> Iterator[tuple[Any, 
         if not (beaten := np.flatnonzero(allowed & never_worse & always_better).tolist()):
             continue
         shares = lead[:, beaten].min(axis=2).mean(axis=1) / scale
-        at = int(shares.argmax())
+        at = int((shares + SAME * (lead[:, beaten] > merits.noise).any(axis=(1, 2))).argmax())
         shown = {axis: [xs[part[axis]]] if axis in part else xs for axis, xs in grid.axes.items()}
         shown[name] = [options[each] for each in (best, *beaten)]
-        ours, theirs = merits.signs[at] * np.array(
-            [values[at, best].min(), values[at, beaten].max()]
-        )
+        # The closest case, of those in which it leads on this outcome.
+        gaps = np.where(lead[at, beaten] > merits.noise, lead[at, beaten], np.inf)
+        rival, case = np.unravel_index(gaps.argmin(), gaps.shape)
+        ours, theirs = merits.signs[at] * values[at, [best, beaten[rival]], case]
         text = _text(Wording(grid.scenario), shown, merits.names[at], ours, theirs)
         size, cause = 0.3 + 0.4 * min(shares[at], 1), (name, options[best])
         finding = Finding("dominated", grid, merits.names[at], size, text, shown, {cause})
@@ -77,5 +78,5 @@ def _text(say: Wording, shown: dict[str, Any], outcome: str, ours: float, theirs
         f"{f'with {setting}, ' * bool(setting)}{listed(losers)} "
         f"{'is' if len(losers) == 1 else 'are'} dominated by {winner}, which is no worse in any "
         f"way and better on {say.outcome(outcome)}: {say.value(outcome, ours)} against "
-        f"{say.number(outcome, theirs)} at best"
+        f"{say.number(outcome, theirs)} at the closest"
     )

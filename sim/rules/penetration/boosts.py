@@ -80,8 +80,9 @@ def parma(dice: Dice, s: Parma) -> Outcomes:
 
 class Certamen(Footnote, Connection, Stress):
     certamen = score("Certamen Ability", 4, usual=(0, 8))
-    arts = score("Technique plus Form", 25, usual=(5, 50))
-    intelligence = characteristic("Intelligence", 2)
+    arts = score("Duellist's Technique plus Form", 25, usual=(5, 50))
+    intelligence = characteristic("Duellist's Intelligence", 2)
+    botch_dice = Whole("Botch dice for each side", 1, 0, 50, usual=(0, 6))
     rival = Whole("Rival's total before the die", 33, 0, 500, usual=(20, 50))
     certamen_total = assumption(
         Rule(
