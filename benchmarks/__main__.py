@@ -17,7 +17,8 @@ PARTS = [
     interfaces.commands,
 ]
 
-luck = random.Random()  # fresh inputs each run, so that nothing is tuned to them
-by_name = {part.__name__: part for part in PARTS}
-for name in sys.argv[1:] or by_name:
-    by_name[name](luck)
+if __name__ == "__main__":
+    luck = random.Random()  # fresh inputs each run, so that nothing is tuned to them
+    by_name = {part.__name__: part for part in PARTS}
+    for name in sys.argv[1:] or by_name:
+        by_name[name](luck)

@@ -102,7 +102,12 @@ def features(luck):
     force = luck.randint(2, 8)
     explorer = oddsmith.explore("tattoo.quickening", outcome="wearer_boxes", across="force")
     slider = explorer.controls["caster_dice"]
+    names = oddsmith.scenarios()["scenario"]
     work = {
+        f"`run`, exact, all {len(names)} scenarios": lambda: [
+            oddsmith.run(n, exact=True) for n in names
+        ],
+        "`run`, a million trials of each": lambda: [oddsmith.run(name) for name in names],
         "`check`": oddsmith.check,
         "`explain`": partial(oddsmith.explain, "tattoo.creation", {"force": force}),
         "`rank`": partial(oddsmith.rank, "tattoo.creation", {"force": force}),

@@ -2,9 +2,11 @@
 
 import compileall
 import os
+import shlex
 import subprocess
 import sys
 import tempfile
+import time
 from functools import partial
 from pathlib import Path
 
@@ -53,24 +55,22 @@ def commands(luck):
         "sweep, 720 cells and a chart": "sweep tattoo.quickening --vary caster_dice=5..64 "
         "--vary force=1..12 --plot sweep.png",
         "check": "check",
+        "compare": f"compare --set '{price}'",
+        "rank, a campaign": "rank tattoo.campaign",
         "tune, from a rules file": "tune astral.first_overload --rules rules.toml",
         "findings": "findings",
         "report, one rule of a designer's own": "report attack --rules example_attack.toml",
         "report, in full": "report",
+        "report, in full, before and after": f"report --rules rules.toml --set '{price}'",
     }
     with tempfile.TemporaryDirectory() as folder:
         oddsmith.init(folder)
-        lines = {title: words.split() for title, words in work.items()}
-        lines["report, in full, before and after"] = [
-            "report",
-            "--rules",
-            "rules.toml",
-            "--set",
-            price,
-        ]
         rows = [
-            [title, f"{best(partial(call, ODDSMITH + words, folder), repeats=1)[0]:.1f}"]
-            for title, words in lines.items()
+            [
+                title,
+                f"{best(partial(call, ODDSMITH + shlex.split(line), folder), repeats=1)[0]:.1f}",
+            ]
+            for title, line in work.items()
         ]
         for path in sorted(Path(folder).glob("*.ipynb")):
             client = NotebookClient(
@@ -80,19 +80,20 @@ def commands(luck):
     table("Commands and notebooks, in seconds", ["Work", "Time"], rows)
 
 
+def peak_memory(words):
+    """In MB, on Linux."""
+    process = subprocess.Popen(ODDSMITH + words, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0
+    return usage.ru_maxrss / 1024
+
+
 def memory(luck):
     rows = []
-    for trials in ("1e7", "1e9"):
-        words = [
-            "run",
-            "tattoo.quickening",
-            "--trials",
-            trials,
-            "--seed",
-            str(luck.randrange(10**6)),
-        ]
-        process = subprocess.Popen(ODDSMITH + words, stdout=subprocess.DEVNULL)
-        usage = []
-        (taken,) = best(lambda p=process, u=usage: u.append(os.wait4(p.pid, 0)[2]), repeats=1)
-        rows.append([f"{float(trials):,.0f}", f"{taken:.1f}", f"{usage[0].ru_maxrss / 1024:.0f}"])
+    for trials in (10**7, 10**9):
+        began = time.perf_counter()
+        peak = peak_memory(
+            f"run tattoo.quickening --trials {trials} --seed {luck.getrandbits(20)}".split()
+        )
+        rows.append([f"{trials:,}", f"{time.perf_counter() - began:.1f}", f"{peak:.0f}"])
     table("`oddsmith run tattoo.quickening`", ["Trials", "Seconds", "Peak memory, MB"], rows)

@@ -1,5 +1,6 @@
 """Sampling, against the same rules written by hand."""
 
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -67,27 +68,21 @@ def quickening(luck):
     agree(numba_quickening(200_000, **settings), name, settings)
     rows = []
     for trials in (1_000_000, 10_000_000):
-        numpy, numba, one, two = best(
-            partial(by_hand.simulate, by_hand.tattoo_quickening, trials, **settings),
-            partial(numba_quickening, trials, **settings),
-            partial(oddsmith.run, name, settings, trials=trials, workers=1),
-            partial(oddsmith.run, name, settings, trials=trials, workers=2),
-        )
-        peer, times = (
-            min(numpy, numba),
-            (f"{1e9 * t / trials:.1f}" for t in (numpy, numba, one, two)),
-        )
-        rows.append([f"{trials:,}", *times, against(peer / one, 10), against(peer / two, 15)])
-    headings = [
-        "Trials",
-        "NumPy",
-        "Numba",
-        "1 core",
-        "2 cores",
-        "1 core, goal 10x",
-        "2 cores, goal 15x",
-    ]
-    table(f"`{name}` with {settings}, in ns a trial", headings, rows)
+        ours = partial(oddsmith.run, name, settings, trials=trials)
+        with ProcessPoolExecutor(2) as processes:
+            times = numpy, numba, one, two, _ = best(
+                partial(by_hand.simulate, by_hand.tattoo_quickening, trials, **settings),
+                partial(numba_quickening, trials, **settings),
+                partial(ours, workers=1),
+                partial(ours, workers=2),
+                partial(ours, executor=processes),
+            )
+        peer, each = min(numpy, numba), (f"{1e9 * t / trials:.1f}" for t in times)
+        rows.append([f"{trials:,}", *each, against(peer / one, 10), against(peer / two, 15)])
+    headings = ["Trials", "NumPy", "Numba", "1 core", "2 cores", "2 processes"]
+    headings += ["1 core, goal 10x", "2 cores, goal 15x"]
+    inputs = "Force {force} with {caster_dice} dice".format(**settings)
+    table(f"`{name}` at {inputs}, in ns a trial", headings, rows)
 
 
 def every_scenario(luck, trials=4_000_000):

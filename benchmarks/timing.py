@@ -15,7 +15,7 @@ def best(*actions, repeats=3):
 
 
 def table(title, headings, rows):
-    print(f"\n### {title}\n")
+    print(f"\n## {title}\n")
     for row in (headings, ["---"] * len(headings)):
         print("|", " | ".join(row), "|")
     for row in rows:
