@@ -88,7 +88,8 @@ def test_a_failed_run_leaves_an_earlier_pdf_whole(tmp_path, monkeypatch, fault):
     assert {each.name: each.read_bytes() for each in tmp_path.iterdir()} == {path.name: b"earlier"}
 
 
-def test_a_character_that_no_font_has_is_warned_of(cli, rules_file):
+def test_a_character_that_no_font_has_is_warned_of(cli, rules_file, monkeypatch):
+    monkeypatch.setattr("matplotlib.font_manager.findSystemFonts", list)
     said = cli("report", "anchor.dispel", "--rules", rules_file('title = "\\U00016B00"'))
     assert said.code == 0
     assert "U+16B00" in said.err

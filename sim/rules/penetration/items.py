@@ -36,7 +36,9 @@ class Enchantment(HouseRule, Target):
         )
     )
     device_base = reading(Choice("A default device starts from", "effect_level", _BASES))
-    book_device_base = reading(Choice("By the book, a default device has", "spell_level", _BASES))
+    book_device_base = reading(
+        Choice("A default device's Penetration in the book", "spell_level", _BASES)
+    )
     bought_levels = reading(
         Choice(
             "Levels spent on Penetration come off it",
