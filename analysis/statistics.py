@@ -36,8 +36,13 @@ def describe(
     # Each cell's chances add 1 to the running total, so one search finds a quantile in them all.
     running, starts = chances.cumsum(), np.arange(len(totals))
     quantiles = [values[running.searchsorted(starts + share - 1e-9)] for share in (0.1, 0.5, 0.9)]
-    low, high = (mean, mean) if reach is None else _interval(mean, sd, totals, values, reach)
-    return Statistics(mean, low, high, sd, *quantiles)
+    if reach is None:
+        return Statistics(mean, mean, mean, sd, *quantiles)
+    ends = (values[0], values[-1]) if values[0] < values[-1] else reach
+    # For two values this is halfway between them. A long, thin tail pulls it less far.
+    skew = np.bincount(cells, chances * (values - mean[cells]) ** 3)
+    middle = mean + skew / (2 * sd**2) if sd.all() else sum(ends) / 2
+    return Statistics(mean, *_interval(mean, sd, totals, middle, ends), sd, *quantiles)
 
 
 def describe_one(
@@ -48,14 +53,14 @@ def describe_one(
 
 
 def _interval(
-    mean: Array, sd: Array, trials: Array, seen: Array, reach: tuple[float, float]
+    mean: Array, sd: Array, trials: Array, middle: Array | float, ends: tuple[float, float]
 ) -> tuple[Array, Array]:
     """Wilson's interval, stretched from 0..1 to the values seen.
 
     Unlike mean ± z·error it holds for rare events, and has width when every trial agrees.
     """
-    least, most = (seen[0], seen[-1]) if seen[0] < seen[-1] else reach
-    centre = (trials * mean + Z**2 * (least + most) / 2) / (trials + Z**2)
+    least, most = ends
+    centre = (trials * mean + Z**2 * middle) / (trials + Z**2)
     half = Z * np.sqrt(trials * sd**2 + (Z * (most - least) / 2) ** 2) / (trials + Z**2)
     low, high = np.minimum(centre - half, mean), np.maximum(centre + half, mean)
     return np.where(mean == least, mean, low), np.where(mean == most, mean, high)
@@ -63,8 +68,7 @@ def _interval(
 
 def wilson(hits: Array, trials: int) -> tuple[Array, Array]:
     share = hits / trials
-    ends = np.array([0.0, 1.0])
-    return _interval(share, np.sqrt(share * (1 - share)), np.array(trials), ends, (0, 1))
+    return _interval(share, np.sqrt(share * (1 - share)), np.array(trials), 0.5, (0, 1))
 
 
 def cohens_h(one: float, other: float) -> float:

@@ -3,6 +3,7 @@ import pytest
 from scipy import stats
 
 import oddsmith
+from oddsmith.analysis.statistics import describe_one
 
 
 @pytest.mark.parametrize(
@@ -21,6 +22,15 @@ def test_intervals_cover_at_their_stated_rate(expression, trials):
         oddsmith.odds(expression, trials=trials, seed=seed).statistics() for seed in range(1000)
     )
     assert 0.925 <= np.mean([run.low <= truth <= run.high for run in runs]) <= 0.98
+
+
+@pytest.mark.parametrize("expression", ["stress_die()", "-stress_die()", "d2!"])
+def test_intervals_cover_a_long_tail(expression):
+    odds = oddsmith.odds(expression).distribution()
+    values, truth = odds.index.to_numpy(), odds.index @ odds
+    counts = np.random.default_rng(1).multinomial(1000, odds, 6000)
+    found = [describe_one(values[n > 0], n[n > 0], (values[0], values[-1])) for n in counts]
+    assert np.mean([x.low <= truth <= x.high for x in found]) == pytest.approx(0.95, abs=0.01)
 
 
 def test_a_chance_gets_wilsons_interval():
