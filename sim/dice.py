@@ -115,7 +115,7 @@ class Dice:
             raise OddsmithError("a success test needs a die with a lowest face that can fail")
 
         def how() -> str:
-            pool = f"{dice} {'die' if str(dice) == '1' else 'dice'}"
+            pool = f"{dice} {_die_or_dice(dice)}"
             pool = pool if die == SHADOWRUN_DIE else _dice(dice, die)
             extra = {"0": "", "1": " with 1 reroll"}.get(str(again), f" with {again} rerolls")
             return f"{pool} at TN {target}{extra}"
@@ -126,6 +126,16 @@ class Dice:
     def stress(self, name: str) -> Number:
         """Ars Magica's stress die. It is 0 only when the first roll is 0."""
         return self._roll(name, lambda: "a stress die", odds.stress_die, (), ())
+
+    def stress_roll(self, name: str, botch_dice: Value) -> tuple[Number, Number]:
+        """A stress die whose 0 calls for botch dice, and whether it botches."""
+        count = _pool(botch_dice)
+
+        def how() -> str:
+            return f"a stress die with {count} botch {_die_or_dice(count)}"
+
+        result = self._roll(name, how, odds.stress_roll, (), (count,))
+        return maximum(result, 0), result == odds.BOTCH
 
     def note(self, label: str, value: Value, *, yes_no: bool = False) -> Number:
         """Name a value for `explain`, and hand it back."""
@@ -176,6 +186,10 @@ def _dice(count: Number, die: Die | Number) -> str:
     if isinstance(die, Die):
         return f"{pool}{die}"
     return f"{pool}d{die}" if die.fixed else f"{pool}d({die})"
+
+
+def _die_or_dice(count: Number) -> str:
+    return "die" if str(count) == "1" else "dice"
 
 
 def _pool(count: Value) -> Number:

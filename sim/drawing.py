@@ -1,19 +1,19 @@
-"""Draws a roll for many trials at once, from 16 random bits a trial."""
+"""Draws a roll for many trials at once, from 16 random bits a look-up."""
 
 import hashlib
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random.bit_generator import ISeedSequence
 
 from oddsmith.sim.rolls import Table
-from oddsmith.sim.steps import Array, narrowest
+from oddsmith.sim.steps import Array
 
 _FINE_BITS = 40  # settle a cell that straddles two results
 _FEW = 4  # results, up to which comparing with each edge is quicker than looking up
 
 
-class _Stream(ISeedSequence):
+class _Seed(ISeedSequence):
     """Seeds a generator from a name, several times faster than NumPy's own SeedSequence."""
 
     def __init__(self, name: str) -> None:
@@ -24,50 +24,97 @@ class _Stream(ISeedSequence):
         return np.frombuffer(hashlib.blake2b(self._name, digest_size=size).digest(), dtype)
 
 
+class Luck(NamedTuple):
+    """The random bits of one roll in one batch. A trial's are the same whoever else draws."""
+
+    stream: str
+    size: int
+    only: Array | None = None  # the trials that draw, if not all
+
+    def coarse(self) -> Array:
+        generator = np.random.SFC64(_Seed(self.stream))  # type: ignore[arg-type]
+        bits: Array = generator.random_raw((self.size + 3) // 4).view(np.uint16)
+        return bits[: self.size] if self.only is None else bits[self.only]
+
+    def fine(self, among: Array) -> Array:
+        """More bits for a few of the trials, by SplitMix64, which can start anywhere."""
+        trials = among if self.only is None else self.only[among]
+        bits: Array = trials.astype(np.uint64) * 0x9E3779B97F4A7C15
+        bits += _Seed(self.stream).generate_state(1, np.uint64)
+        bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9
+        bits = (bits ^ bits >> 27) * 0x94D049BB133111EB
+        return ((bits ^ bits >> 31) >> (64 - _FINE_BITS)).view(np.int64)
+
+
 class Cells:
     """Turns random bits into results: each row of odds is spread over `2 ** bits` cells."""
 
-    def __init__(self, table: Table) -> None:
-        rows = len(table.chances)
+    def __init__(self, results: Array, chances: Array) -> None:
+        rows = len(chances)
         row_bits = (rows - 1).bit_length()
         # Fewer cells to a row keep a many-rowed table in the cache, and an edge in 63 bits.
-        self.bits = min(16, max(12, 18 - row_bits), 62 - _FINE_BITS - row_bits)
-        scale = self.bits + _FINE_BITS
-        last_of_run = np.append(table.results[1:] != table.results[:-1], True)
-        running = table.chances.cumsum(axis=1)[:, last_of_run]
+        self._bits = min(16, max(12, 18 - row_bits), 62 - _FINE_BITS - row_bits)
+        scale = self._bits + _FINE_BITS
+        last_of_run = np.append(results[1:] != results[:-1], True).nonzero()[0]
+        running = chances.cumsum(axis=1).take(last_of_run, axis=1)
         edges = np.rint(running / running[:, -1:] * 2.0**scale).astype(np.int64)
-        self.edges = (edges + (np.arange(rows)[:, None] << scale)).ravel()
-        self.unsettled = int(table.results.min()) - 1
-        dtype = narrowest(self.unsettled, int(table.results.max()))
-        self.results = np.tile(table.results[last_of_run].astype(dtype), rows)
-        cell, fine = np.divmod(self.edges, 1 << _FINE_BITS)
-        self.cells = self.results.repeat(np.diff(cell, prepend=0))
-        self.cells[cell[fine > 0]] = self.unsettled
-        self._edge_cells = cell[:-1].tolist()
-        self._few = rows == 1 and 2 <= len(cell) <= _FEW and dtype == np.int8
+        self._edges = (edges + (np.arange(rows)[:, None] << scale)).ravel()
+        self._results = np.tile(results[last_of_run], rows)
+        self._unsettled = int(results.min()) - 1
+        cell = self._edges >> _FINE_BITS
+        self._cells = self._results.repeat(np.diff(cell, prepend=0))
+        self._cells[cell[cell << _FINE_BITS < self._edges]] = self._unsettled
+        few = rows == 1 and len(cell) <= _FEW and results.dtype == np.int8
+        self._few_edges = cell[:-1].tolist() if few else []
 
-    def draw(self, stream: str, row: Array | None, size: int) -> Array:
-        luck = np.random.SFC64(_Stream(stream))  # type: ignore[arg-type]
-        cell: Array = luck.random_raw((size + 3) // 4).view(np.uint16)[:size]
+    def draw(self, luck: Luck, row: Array | None = None) -> Array:
+        cell = luck.coarse()
         if row is not None:
-            start: Array = row.astype(np.uint16 if len(self.cells) <= 1 << 16 else np.uint32)
-            start <<= self.bits
-            start |= cell >> (16 - self.bits)
+            start: Array = row.astype(np.uint16 if len(self._cells) <= 1 << 16 else np.uint32)
+            start <<= self._bits
+            start |= cell >> (16 - self._bits)
             cell = start
-        drawn, straddles = self._compared(cell) if self._few else self._looked_up(cell)
+        drawn, straddles = self._compared(cell) if self._few_edges else self._looked_up(cell)
         if (unsettled := straddles.nonzero()[0]).size:
-            fine = (luck.random_raw(unsettled.size) >> (64 - _FINE_BITS)).view(np.int64)
-            fine |= cell[unsettled].astype(np.int64) << _FINE_BITS
-            drawn[unsettled] = self.results[self.edges.searchsorted(fine, side="right")]
+            point = cell[unsettled].astype(np.int64) << _FINE_BITS | luck.fine(unsettled)
+            drawn[unsettled] = self._results[self._edges.searchsorted(point, side="right")]
         return drawn
 
     def _looked_up(self, cell: Array) -> tuple[Array, Array]:
-        drawn = self.cells.take(cell, mode="wrap")
-        return drawn, drawn == self.unsettled
+        drawn = self._cells.take(cell, mode="wrap")
+        return drawn, drawn == self._unsettled
 
     def _compared(self, cell: Array) -> tuple[Array, Array]:
-        drawn, straddles = np.full(len(cell), self.results[0]), np.zeros(len(cell), bool)
-        for edge, rise in zip(self._edge_cells, np.diff(self.results), strict=True):
+        drawn, straddles = np.full(len(cell), self._results[0]), np.zeros(len(cell), bool)
+        for edge, rise in zip(self._few_edges, np.diff(self._results), strict=True):
             drawn += (cell > edge).view(np.int8) * rise
             straddles |= cell == edge
         return drawn, straddles
+
+
+class Pairs:
+    """Draws two trials with one look-up, from the odds of both together.
+
+    The second trial's luck then depends on the odds, so this is for plain dice, which variants
+    of a rule mostly leave alone.
+    """
+
+    def __init__(self, results: Array, chances: Array) -> None:
+        self._dtype = results.dtype
+        both = np.stack(np.broadcast_arrays(results[:, None], results), axis=-1)
+        packed = both.ravel().view(f"i{2 * results.itemsize}")
+        self._cells = Cells(packed, np.outer(chances, chances).reshape(1, -1))
+
+    @staticmethod
+    def suit(table: Table) -> bool:
+        """More likely results than a d20 has would leave too many cells to settle."""
+        rows, width = table.chances.shape
+        likely = 1 / np.square(table.chances).sum()
+        return rows == 1 and width < 128 and likely < 21 and not table.counts_successes
+
+    def draw(self, luck: Luck, row: Array | None = None) -> Array:
+        stream, size, only = luck
+        if only is None:
+            return self._cells.draw(Luck(stream, (size + 1) // 2)).view(self._dtype)[:size]
+        both = self._cells.draw(Luck(stream, (size + 1) // 2, only >> 1)).view(self._dtype)
+        return both[np.arange(0, len(both), 2) + (only & 1)]

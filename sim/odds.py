@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from oddsmith.sim import limits
 from oddsmith.sim.errors import OddsmithError, TooLargeError
 from oddsmith.sim.steps import Array
 
-BOTCH = -1  # a success test's result when every die shows its lowest face
+BOTCH = -1  # the result of a roll that botches
 TAIL = 1e-18  # a die that can run for ever is cut where less than this much chance is left
 _NEVER = 1e-150  # a sum's far ends would take nearly all of its work, and then underflow
 
@@ -215,6 +215,7 @@ def success_test(die: Die, rule_of_one: bool, dice: int, tn: int, rerolls: int) 
     return _from(BOTCH, np.concatenate([[botch], left]))
 
 
+@cache
 def stress_die() -> Odds:
     """Ars Magica's die: each 1 rolls again and doubles, and only the first 0 counts 0."""
     chances: dict[int, float] = dict.fromkeys([0, *range(2, 10)], 0.1)
@@ -223,3 +224,11 @@ def stress_die() -> Odds:
             chances[face << ones] = chances.get(face << ones, 0) + 0.1 ** (ones + 1)
     results = sorted(chances)
     return Odds(np.array(results), np.array([chances[result] for result in results]))
+
+
+def stress_roll(botch_dice: int) -> Odds:
+    """A stress die whose 0 is a botch if any of the botch dice shows 0 too."""
+    results, chances = stress_die()
+    safe = 0.9**botch_dice
+    zero = chances[0] * np.array([1 - safe, safe])
+    return Odds(np.append(BOTCH, results), np.append(zero, chances[1:]))

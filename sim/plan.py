@@ -1,17 +1,19 @@
 """A plan: everything that one play of a rule recorded, ready to go to any worker."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from itertools import chain
 
 import numpy as np
 
-from oddsmith.sim.number import Number
-from oddsmith.sim.steps import Array, Step, lineage
+from oddsmith.sim.number import Fault, Number
+from oddsmith.sim.steps import Array, Step, Term, lineage
 
 
 class Plan:
-    def __init__(self, outcomes: Mapping[str, Number]) -> None:
-        faults = list(dict.fromkeys(chain(*(value.faults.items() for value in outcomes.values()))))
+    def __init__(
+        self, outcomes: Mapping[str, Number], faults: Iterable[tuple[Fault, Term]] = ()
+    ) -> None:
+        faults = list(dict.fromkeys(chain(faults, *(x.faults.items() for x in outcomes.values()))))
         wanted = [term for value in outcomes.values() for term in (value.top, value.bottom)]
         wanted += [happens for _, happens in faults]
         # Pickle takes attributes in order. With the steps first, it never recurses down a chain.
@@ -22,6 +24,10 @@ class Plan:
         for fault, happens in faults:
             if happens == 1:
                 raise fault.error()
+
+    def with_terms(self, new: Callable[[Term], Term]) -> "Plan":
+        outcomes = {name: Number(new(x.top), new(x.bottom)) for name, x in self.outcomes.items()}
+        return Plan(outcomes, [(fault, new(happens)) for fault, happens in self.faults])
 
 
 def values_of(outcome: Number, known: Mapping[Step, Array], size: int) -> Array:

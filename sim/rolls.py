@@ -10,7 +10,7 @@ import numpy as np
 
 from oddsmith.sim import limits
 from oddsmith.sim.errors import TooLargeError
-from oddsmith.sim.odds import Odds, success_test
+from oddsmith.sim.odds import Odds, among, hits, stress_roll, success_test
 from oddsmith.sim.steps import Array, Step
 
 
@@ -18,7 +18,19 @@ from oddsmith.sim.steps import Array, Step
 class Table:
     results: Array
     chances: Array  # a row for each case, a column for each result
-    can_botch: bool  # then the lowest result stands for a botch, which scores 0
+    kind: Callable[..., Odds]
+
+    @property
+    def can_botch(self) -> bool:
+        """Then the lowest result stands for a botch, which scores 0."""
+        return self.kind in (success_test, stress_roll)
+
+    @property
+    def counts_successes(self) -> bool:
+        return self.kind in (success_test, hits, among)
+
+    def rolls_like(self, other: "Table") -> bool:
+        return self.chances is other.chances or np.array_equal(self.chances, other.chances)
 
 
 @dataclass(eq=False, repr=False)
@@ -44,7 +56,7 @@ def table(
     _check(size, len(results))
     chances = np.zeros((size, len(results)))
     chances[row[possible], column] = chance[possible]
-    return Table(results, chances / chances.sum(axis=1, keepdims=True), odds is success_test)
+    return Table(results, chances / chances.sum(axis=1, keepdims=True), odds)
 
 
 def _check(rows: int, width: int) -> None:

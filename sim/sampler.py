@@ -8,14 +8,15 @@ from typing import Any
 import numpy as np
 
 from oddsmith.sim import limits
-from oddsmith.sim.drawing import Cells
 from oddsmith.sim.enumerator import TooManyStatesError, check_faults
+from oddsmith.sim.narrowing import narrowed
 from oddsmith.sim.plan import Plan, values_of
+from oddsmith.sim.roller import Roller
 from oddsmith.sim.shortcuts import Shortcuts
-from oddsmith.sim.steps import Array, Operation, Step, last_uses
+from oddsmith.sim.steps import Array, Step
 from oddsmith.sim.tally import Tally, combined, count_step, count_values
 
-BATCH = 1 << 17
+BATCH = 1 << 18
 
 # Once glibc has freed a block this large, it stops handing each batch's memory back to the system.
 np.empty(30 << 20, np.uint8)
@@ -26,15 +27,7 @@ class Sampler:
 
     def __init__(self, plan: Plan) -> None:
         self.plan, self._short = plan, Shortcuts(plan)
-        steps, rolls = self._short.steps, self._short.rolls
-        self._spent = last_uses(steps, self._short.wanted, rolls)
-        # Repeated rounds make the same roll many times, and can share its cells.
-        alike: dict[tuple[int, str], Cells] = {}
-        self._cells = {}
-        for step, roll in rolls.items():
-            if (key := (id(roll.table.chances), str(roll.table.results.tolist()))) not in alike:
-                alike[key] = Cells(roll.table)
-            self._cells[step] = alike[key]
+        self._roller = Roller(self._short)
 
     @classmethod
     def checked(cls, plan: Plan) -> "Sampler":
@@ -42,7 +35,7 @@ class Sampler:
         with suppress(TooManyStatesError):
             check_faults(plan, limits.CHEAP_WORK)
             plan = Plan(plan.outcomes) if plan.faults else plan
-        return cls(plan)
+        return cls(narrowed(plan))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Sampler, (self.plan,)  # the cells are quicker to rebuild than to send
@@ -79,15 +72,7 @@ class Sampler:
     def _batches(self, seed: int, trials: range) -> Iterator[tuple[Mapping[Step, Array], int]]:
         for first in trials[::BATCH]:
             size = min(BATCH, trials.stop - first)
-            known: dict[Step, Array] = {}
-            for step in self._short.steps:
-                if roll := self._short.rolls.get(step):
-                    row = known[roll.sources[0]] if roll.sources else None
-                    known[step] = self._cells[step].draw(f"{seed}/{first}/{roll.name}", row, size)
-                elif isinstance(step, Operation):
-                    known[step] = step.compute(known)
-                for source in self._spent[step]:
-                    del known[source]
+            known = self._roller.play(f"{seed}/{first}", size)
             for fault, happens in self.plan.faults:
                 if isinstance(happens, Step) and known[happens].any():
                     raise fault.error()

@@ -93,6 +93,7 @@ class Shortcuts:
         drawn_at: dict[Step, Step | None] = {}
         for roll in (step for step in steps if isinstance(step, Roll)):
             chain = self.families.neck(roll, leaving[roll])
+            chain = chain if chain[-1].dtype.itemsize <= 4 else [roll]  # two must fit in 64 bits
             results = self.families.follow(roll, roll.table.results, chain)[chain[-1]]
             table = roll.table if len(chain) == 1 else replace(roll.table, results=results)
             self.rolls[chain[-1]] = replace(roll, table=table)

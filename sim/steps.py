@@ -121,6 +121,8 @@ def add(a: Term, b: Term) -> Term:
 def subtract(a: Term, b: Term) -> Term:
     if b == 0:
         return a
+    if isinstance(b, Operation) and b.function is np.subtract and b.args[0] == a:
+        return b.args[1]  # as in "not not"
     (a_low, a_high), (b_low, b_high) = bounds(a), bounds(b)
     return _record(np.subtract, (a, b), a_low - b_high, a_high - b_low)
 
@@ -179,7 +181,7 @@ def choose(test: Term, yes: Term, no: Term) -> Term:
     if no == 0:
         return multiply(test, yes)
     ends = (*bounds(yes), *bounds(no))
-    return _record(_choose, (test, yes, no), *ends, room=max(ends) - min(ends))
+    return _record(either, (test, yes, no), *ends, room=max(ends) - min(ends))
 
 
 def entry(table: Array, index: Term) -> Term:
@@ -187,6 +189,11 @@ def entry(table: Array, index: Term) -> Term:
     low, high = int(table[first : last + 1].min()), int(table[first : last + 1].max())
     if isinstance(index, int) or low == high:
         return low
+    rises = np.diff(table[first : last + 1])
+    if (rises == 1).all():
+        return add(index, low - first)
+    if len(changes := rises.nonzero()[0]) == 1:
+        return choose(below(first + int(changes[0]), index), int(table[last]), int(table[first]))
     take = partial(np.take, table.clip(low, high).astype(narrowest(low, high)), mode="wrap")
     return Operation((index,), low, high, take, index.dtype)
 
@@ -194,7 +201,7 @@ def entry(table: Array, index: Term) -> Term:
 # NumPy's where, remainder and minimum against a scalar are 10 to 50 times slower than these.
 
 
-def _choose(test: Array, yes: Array, no: Array) -> Array:
+def either(test: Array, yes: Array, no: Array) -> Array:
     return no + test * (yes - no)
 
 

@@ -1,11 +1,14 @@
 """Counts of the values that trials came to."""
 
+import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from oddsmith.sim.steps import Array, Step
+
+_BINS = 16_000
 
 
 class Tally(NamedTuple):
@@ -35,12 +38,28 @@ def count_step(results: Array, step: Step) -> Tally:
     if (high - low) * results.itemsize <= 12:
         most = [np.count_nonzero(results == value) for value in range(low, high)]
         counts = np.array([*most, len(results) - sum(most)])
-    elif high - low < 64 and len(results) % 2 == 0:
-        # Two trials to a bin halve the work.
-        pairs = (results - low).astype(np.uint8, copy=False).view(np.uint16)
-        both = np.bincount(pairs, minlength=256 * (high - low + 1)).reshape(-1, 256)
-        counts = both.sum(axis=1) + both[:, : len(both)].sum(axis=0)
     else:
-        counts = np.bincount(np.subtract(results, low, dtype=np.intp))
+        counts = _binned(results, low, high - low + 1)
     seen = counts.nonzero()[0]
     return Tally(seen + low, counts[seen])
+
+
+def _binned(results: Array, low: int, span: int) -> Array:
+    """Binning is slow, so several trials share a bin, as the digits of one number."""
+    digits = int(math.log(_BINS, span))
+    if digits < 2:
+        return np.bincount(np.subtract(results, low, dtype=np.intp))
+    offsets = (results - low).astype(np.uint8)
+    spare = len(offsets) % digits
+    first, *others = offsets[spare:].reshape(digits, -1)
+    bins = first.astype(np.uint16)
+    for digit in others:
+        bins *= span
+        bins += digit
+    counts = np.bincount(offsets[:spare], minlength=span)
+    together = np.bincount(bins, minlength=span**digits)
+    for _ in range(digits):
+        by_digit = together.reshape(span, -1)
+        counts += by_digit.sum(axis=1)
+        together = by_digit.sum(axis=0)
+    return counts

@@ -50,6 +50,13 @@ def test_a_sampled_difference_is_paired():
     assert rows["high"]["margin"] - rows["low"]["margin"] < 0.01
 
 
+def test_a_sampled_difference_is_paired_when_the_dice_themselves_change(rules_file):
+    text = '[scenario.blow]\noutcomes = ["harm"]\nsteps.harm = "2d6"\n[blow]\nharm = "3d6"'
+    row = oddsmith.compare(rules_file(text), trials=20_000).differences.iloc[0]
+    assert row["change"] == pytest.approx(3.5, abs=0.03)
+    assert row["high"] - row["low"] < 0.03  # on separate dice it would be 0.1
+
+
 def test_no_edit_is_no_difference(rules_file):
     found = oddsmith.compare(rules_file("[anchor]\nties = 'creator'"))
     assert found.edits.empty and found.differences.empty and found.examples.empty  # noqa: PT018

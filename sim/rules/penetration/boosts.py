@@ -5,7 +5,6 @@ from oddsmith.sim.number import Number, Value, maximum, minimum, where
 from oddsmith.sim.rules.penetration.totals import (
     Connection,
     HouseRule,
-    Stress,
     Ties,
     characteristic,
     score,
@@ -78,7 +77,7 @@ def parma(dice: Dice, s: Parma) -> Outcomes:
     return {"boost": boost, "resistance": resistance, "resisted": ~through}
 
 
-class Certamen(Footnote, Connection, Stress):
+class Certamen(Footnote, Connection):
     certamen = score("Certamen Ability", 4, usual=(0, 8))
     arts = score("Duellist's Technique plus Form", 25, usual=(5, 50))
     intelligence = characteristic("Duellist's Intelligence", 2)
@@ -104,7 +103,7 @@ def certamen(dice: Dice, s: Certamen) -> Outcomes:
     total = dice.note(
         "Total before the die", s.certamen_total(s.intelligence, s.arts, s.certamen) + boost
     )
-    die, botch = s.stress_roll(dice, "Duellist's die")
+    die, botch = dice.stress_roll("Duellist's die", s.botch_dice)
     with dice.during("Rival"):
-        rival_die, rival_botch = s.stress_roll(dice, "Stress die")
+        rival_die, rival_botch = dice.stress_roll("Stress die", s.botch_dice)
     return {"boost": boost, "wins": ~botch & (rival_botch | (total + die > s.rival + rival_die))}

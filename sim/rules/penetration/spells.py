@@ -8,7 +8,6 @@ from oddsmith.sim.rules.penetration.totals import (
     PENETRATION,
     Connection,
     HouseRule,
-    Stress,
     Target,
     Vis,
     characteristic,
@@ -21,9 +20,10 @@ BOTCH = chance("Chance of a botch", good=False)
 CAST = chance("Chance that the spell is cast", good=True)
 
 
-class Caster(HouseRule, Target, Stress, Connection, Vis):
+class Caster(HouseRule, Target, Connection, Vis):
     arts = score("Caster's Technique plus Form", 25, usual=(5, 50))
     aura = Whole("Aura, less encumbrance", 0, -50, 50, usual=(-5, 5), better=1)
+    botch_dice = Whole("Botch dice", 1, 0, 50, usual=(0, 6), better=-1)
     casting_die = reading(Choice("The casting die", "stress", ("stress", "simple")))
     vis_botch_dice = assumption(Whole("Botch dice added by a pawn of vis", 0, 0, 5, usual=(0, 1)))
 
@@ -35,7 +35,7 @@ class Caster(HouseRule, Target, Stress, Connection, Vis):
         """The die, and whether it botches."""
         if self.casting_die == "simple":
             return dice.roll("Casting die", 1, 10), number(False)
-        return self.stress_roll(dice, "Casting die", self.vis * self.vis_botch_dice)
+        return dice.stress_roll("Casting die", self.botch_dice + self.vis * self.vis_botch_dice)
 
     def penetration(self, total: Number, level: Number) -> Number:
         return total + (self.talent * self.multiplier - self.lost_to(level))

@@ -48,19 +48,6 @@ class Target(Ties):
         return self.beats(penetration, dice.note("Resistance total", self.resistance + die))
 
 
-class Stress(Settings):
-    botch_dice = Whole("Botch dice", 1, 0, 50, usual=(0, 6), better=-1)
-
-    def stress_roll(
-        self, dice: Dice, name: str, extra_botch_dice: Value = 0
-    ) -> tuple[Number, Number]:
-        """The die, and whether it botches."""
-        die = dice.stress(name)
-        with dice.during("", when=die == 0):
-            zeros = dice.count("Botch dice", self.botch_dice + extra_botch_dice, 10, at_least=10)
-        return die, (die == 0) & (zeros > 0)
-
-
 class Connection(Settings):
     talent = score("Penetration Talent", 3, usual=(0, 8))
     sympathy = Whole("Multiplier from sympathetic magic", 0, 0, 20, usual=(0, 4), better=1)

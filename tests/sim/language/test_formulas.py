@@ -55,6 +55,26 @@ def test_generated_formulas_agree_with_icepool(formula):
     assert_sampled_from(oddsmith.odds(text, trials=20_000).distribution(), odds_of(die), 20_000)
 
 
+def stressed(join, left, right):
+    return join[0].format(left, right)
+
+
+@settings(max_examples=120)
+@given(
+    st.recursive(
+        st.sampled_from(["stress_die()", "first", "second", "d6", "7"]),
+        lambda s: st.builds(stressed, st.sampled_from([*JOINS, ("({} < {})",)]), s, s),
+        max_leaves=4,
+    ).filter(lambda text: text.count("stress_die") < 2)
+)
+def test_sampled_stress_dice_agree_with_exact_ones(rules_file, text):
+    steps = f'first = "stress_die()", second = "9 - stress_die()", value = "{text}"'
+    rules = rules_file(f'[scenario.storm]\noutcomes = ["value"]\nsteps = {{ {steps} }}')
+    exact = dict(oddsmith.run("storm", rules=rules, exact=True).distribution())
+    sampled = oddsmith.run("storm", rules=rules, trials=20_001).distribution()
+    assert_sampled_from(sampled, exact, 20_001)
+
+
 WORDS = """0 1 7 2.5 1e9 x d( d6 2d6kh1 d0 3d! d% 0..7 ( ( ) ) [ ] , . = == >= + - * / // % **
     ! if else and or not in min( floor( roll( count( die( successes( stress_die() again= tn=
     'a' true tattoo.drain( .boxes force= lambda __import__ : { ;""".split()  # noqa: SIM905
