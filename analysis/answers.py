@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from oddsmith.analysis.sweeps import Grid
+from oddsmith.analysis.grid import Grid
 from oddsmith.analysis.wording import Wording
 from oddsmith.analysis.words import listed
 from oddsmith.sim.ruleset import Question

@@ -10,9 +10,10 @@ import pandas as pd
 
 from oddsmith.analysis.audit import audit
 from oddsmith.analysis.edits import edits, edits_to, paired
+from oddsmith.analysis.grid import thinned
 from oddsmith.analysis.method import Method, sampled_statistics
 from oddsmith.analysis.statistics import cohens_h
-from oddsmith.analysis.sweeps import survey, thinned
+from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.wording import Wording
 from oddsmith.sim.dice import Dice
 from oddsmith.sim.errors import OddsmithError
@@ -71,10 +72,11 @@ def compare(
     before: Rulebook, after: Rulebook, subjects: Sequence[Subject], method: Method
 ) -> Comparison:
     # A rule of the designer's own may change through a shipped one that it calls.
+    differ = before.changes != after.changes or before.text != after.text
     pairs = [
         (old, new)
         for old, new in paired(before, after, subjects)
-        if any(edits_to(old, new)) or isinstance(new.rule, OwnRule)
+        if any(edits_to(old, new)) or (differ and isinstance(new.rule, OwnRule))
     ]
     rows, quiet = [], method.quietly()
     for done, (old, new) in enumerate(pairs, 1):

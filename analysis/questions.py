@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from oddsmith.analysis.sweeps import thinned
+from oddsmith.analysis.grid import thinned
 from oddsmith.analysis.wording import Wording
 from oddsmith.sim.ruleset import Question
 from oddsmith.sim.scenario import Scenario

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from oddsmith.analysis.compare import size_of
+from oddsmith.analysis.grid import Grid, labels
 from oddsmith.analysis.method import Method
-from oddsmith.analysis.sweeps import Grid, labels, survey
+from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.wording import Wording
 from oddsmith.sim.ruleset import RuleSet
 from oddsmith.sim.scenario import Scenario

@@ -18,7 +18,7 @@ from oddsmith.sim.plan import Plan
 from oddsmith.sim.sampler import Sampler
 from oddsmith.sim.scenario import Scenario
 from oddsmith.sim.steps import Array
-from oddsmith.sim.tally import Tally
+from oddsmith.sim.tally import Tally, trials_in
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,9 +36,8 @@ class Result:
             with suppress(*() if method.exact else [TooManyStatesError]):
                 return cls._exact(scenario, plan, method)
         tallies = method.sample(plan)
-        trials = int(next(iter(tallies.values())).counts.sum())
         reach = {name: outcome.bounds() for name, outcome in plan.outcomes.items()}
-        return cls(scenario, trials, method.seed, tallies, reach)
+        return cls(scenario, trials_in(tallies), method.seed, tallies, reach)
 
     @classmethod
     def _exact(cls, scenario: Scenario, plan: Plan, method: Method) -> Self:

@@ -1,20 +1,20 @@
-"""A scenario over a grid of settings.
+"""Works a scenario out over a grid of settings.
 
 An exact sweep plays the rule once, with each varied number standing for all its values. Where
 the rule needs a plain value, or the states grow too many, the grid is split and tried again.
 """
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from itertools import product
 from typing import Any, TypeAlias
 
 import numpy as np
-import pandas as pd
 
-from oddsmith.analysis.method import Method, sampled_statistics
+from oddsmith.analysis.grid import Axes, Grid
+from oddsmith.analysis.method import Method, Sampled
 from oddsmith.analysis.statistics import Statistics, describe
 from oddsmith.sim import limits
 from oddsmith.sim.dice import Dice
@@ -23,83 +23,12 @@ from oddsmith.sim.errors import OddsmithError, TooLargeError
 from oddsmith.sim.number import Number, UndecidedError, look_up
 from oddsmith.sim.plan import Plan
 from oddsmith.sim.scenario import Scenario
-from oddsmith.sim.settings import Amount, Setting
-from oddsmith.sim.steps import Array, Axis
-from oddsmith.sim.typed import steps_between
+from oddsmith.sim.settings import Amount
+from oddsmith.sim.steps import Axis
 
-Axes: TypeAlias = Mapping[str, Sequence[Any]]
 Block: TypeAlias = dict[str, range]  # positions along each axis
 
 _BLOCK_CELLS = 20_000
-COLUMNS = ("outcome", *Statistics._fields, "method", "trials")
-
-
-@dataclass(frozen=True)
-class Grid:
-    scenario: Scenario
-    axes: Axes
-    statistics: Mapping[str, Array]  # by outcome: the fields of Statistics, then the axes
-    trials: Array  # 0 where a cell is exact
-
-    def mean(self, outcome: str) -> Array:
-        return self.statistics[outcome][0]
-
-    def of(self, outcome: str) -> Statistics[Array]:
-        return Statistics(*self.statistics[outcome])
-
-    def values_at(self, position: Iterable[int]) -> dict[str, Any]:
-        return {
-            name: values[at] for (name, values), at in zip(self.axes.items(), position, strict=True)
-        }
-
-    @property
-    def method(self) -> str:
-        return "sampled" if self.trials.any() else "exact"
-
-    def allowed(self) -> Array:
-        """The cells that could be worked out, and that the rules allow."""
-        allowed = ~np.isnan(self.mean(next(iter(self.statistics))))
-        for name in self.statistics:
-            if self.scenario.outcomes[name].required:
-                allowed = allowed & (self.mean(name) > 0)
-        return allowed
-
-    def frame(self) -> pd.DataFrame:
-        """Tidy: a row for each cell and outcome."""
-        for name in self.axes.keys() & COLUMNS:
-            raise OddsmithError(f"a sweep has its own column {name!r}, so rename that setting")
-        outcomes, settings = list(self.statistics), self.scenario.settings
-        shape = (*self.trials.shape, len(outcomes))
-        *positions, outcome = np.indices(shape).reshape(len(shape), -1)
-        columns: dict[str, Any] = {
-            name: pd.Index([settings[name].plain(value) for value in values]).take(at)
-            for (name, values), at in zip(self.axes.items(), positions, strict=True)
-        }
-        columns["outcome"] = pd.Index(outcomes).take(outcome)
-        found = np.stack(list(self.statistics.values()), axis=-1)
-        columns |= dict(zip(Statistics._fields, map(np.ravel, found), strict=True))
-        trials = self.trials.repeat(len(outcomes))
-        columns["method"] = pd.Index(["exact", "sampled"]).take(np.sign(trials))
-        frame = pd.DataFrame({**columns, "trials": trials})
-        frame.attrs = labels(self.scenario, self.axes, outcomes)
-        return frame
-
-
-def labels(scenario: Scenario, axes: Axes, outcomes: Sequence[str]) -> dict[Any, Any]:
-    """What a chart needs to word a frame, as plain data that survives the frame's copies."""
-    settings = scenario.settings
-    held = {name: value for name, value in scenario.changes.items() if name not in axes}
-    return {
-        "question": scenario.question,
-        "changes": {settings[name].label: settings[name].words(x) for name, x in held.items()},
-        "settings": {name: settings[name].label for name in axes},
-        "wording": {
-            name: {settings[name].plain(value): settings[name].words(value) for value in values}
-            for name, values in axes.items()
-            if not isinstance(settings[name], Amount)
-        },
-        "outcomes": {name: vars(scenario.outcomes[name]) for name in outcomes},
-    }
 
 
 def survey(
@@ -139,12 +68,12 @@ class _Survey:
     method: Method
     tolerant: bool
     done: int = 0
+    some_exact: bool = False
 
     def fill(self) -> None:
         whole = {name: range(len(values)) for name, values in self.grid.axes.items()}
-        if self.method.exact is False:
-            for cell in _cells(whole, list(whole)):
-                self._sample(cell)
+        if self.method.exact is False or all(map(self._recalled, _cells(whole, list(whole)))):
+            self._sample(whole)
             return
         settings = self.grid.scenario.settings
         waiting = list(_cells(whole, [n for n in whole if not isinstance(settings[n], Amount)]))
@@ -156,22 +85,38 @@ class _Survey:
             for (block, _), found in zip(planned, attempts, strict=True):
                 if not isinstance(found, OddsmithError):
                     self._record(block, found)
+                elif isinstance(found, TooManyStatesError) and self._gives_up_on(block):
+                    self._sample(block)
                 elif _size(block) > 1:
                     waiting = _pieces(block) + waiting
-                elif isinstance(found, TooManyStatesError) and not self.method.exact:
-                    self._sample(block)
                 else:
                     self._fail(block, found)
 
+    def _gives_up_on(self, block: Block) -> bool:
+        """If the first and last cell are both too large, trying the others would waste time."""
+        if self.method.exact or _size(block) == 1:
+            return not self.method.exact
+        ends = ({name: span[end:][:1] for name, span in block.items()} for end in (0, -1))
+        self.some_exact = self.some_exact or not all(map(self._too_large, ends))
+        return not self.some_exact
+
+    def _too_large(self, cell: Block) -> bool:
+        with suppress(OddsmithError):
+            return isinstance(_attempt(self._plan(cell), self.method.work), TooManyStatesError)
+        return False
+
+    def _at_first_cell(self, block: Block) -> Scenario:
+        scenario, first = self.grid.scenario, (span[0] for span in block.values())
+        return replace(scenario, changes={**scenario.changes, **self.grid.values_at(first)})
+
     def _plan(self, block: Block) -> Plan:
-        axes, scenario = self.grid.axes, self.grid.scenario
-        changes = {**scenario.changes, **self.grid.values_at(span[0] for span in block.values())}
+        axes = self.grid.axes
         varying = {
             name: look_up([axes[name][at] for at in span], Number(Axis((), 0, len(span) - 1, name)))
             for name, span in block.items()
             if len(span) > 1
         }
-        return Plan(replace(scenario, changes=changes).play(Dice(), varying, self.grid.statistics))
+        return Plan(self._at_first_cell(block).play(Dice(), varying, self.grid.statistics))
 
     def _planned(self, block: Block) -> Iterator[tuple[Block, Plan]]:
         try:
@@ -198,17 +143,22 @@ class _Survey:
             self._store(block, name, describe(cells, values, chances), shape)
         self._finish(block)
 
-    def _sample(self, cell: Block) -> None:
-        try:
-            plan = self._plan(cell)
-            tallies = self.method.quietly().sample(plan)
-        except OddsmithError as error:
-            self._fail(cell, error)
-            return
-        for name, tally in tallies.items():
-            self._store(cell, name, sampled_statistics(plan, name, tally), [1] * len(cell))
-            self.grid.trials[_slices(cell)] = tally.counts.sum()
-        self._finish(cell)
+    def _sample(self, block: Block) -> None:
+        for cell in _cells(block, list(block)):
+            try:
+                found = self._recalled(cell) or self.method.quietly().sample_cell(
+                    self._at_first_cell(cell), self._plan(cell)
+                )
+            except OddsmithError as error:
+                self._fail(cell, error)
+                continue
+            for name in self.grid.statistics:
+                self._store(cell, name, found.statistics[name], [1] * len(cell))
+            self.grid.trials[_slices(cell)] = found.trials
+            self._finish(cell)
+
+    def _recalled(self, cell: Block) -> Sampled | None:
+        return self.method.recall(self._at_first_cell(cell), self.grid.statistics)
 
     def _store(self, block: Block, name: str, found: Statistics[Any], shape: list[int]) -> None:
         self.grid.statistics[name][:, *_slices(block)] = np.reshape(found, (len(found), *shape))
@@ -244,16 +194,3 @@ def _pieces(block: Block) -> list[Block]:
     name = max(block, key=lambda axis: len(block[axis]))
     span, step = block[name], math.ceil(len(block[name]) / 4)
     return [block | {name: span[start : start + step]} for start in range(0, len(span), step)]
-
-
-def thinned(values: Sequence[Any], most: int) -> list[Any]:
-    """At most this many, evenly spread, with both ends."""
-    picks = np.linspace(0, len(values) - 1, min(most, len(values))).round().astype(int)
-    return [values[at] for at in picks]
-
-
-def finely(setting: Setting[Any], values: Sequence[Any]) -> Sequence[Any]:
-    """Every hundredth between a decimal's values, since a few points would hide its staircase."""
-    if isinstance(setting, Amount) and setting.step % 1 and 1 <= max(values) - min(values) <= 20:
-        return steps_between(min(values), max(values), Fraction(1, 100))
-    return values

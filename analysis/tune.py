@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from oddsmith.analysis.grid import Axes, Grid, thinned
 from oddsmith.analysis.method import Method
-from oddsmith.analysis.sweeps import Axes, Grid, survey, thinned
+from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.tuning import Tuning
 from oddsmith.sim import limits
 from oddsmith.sim.errors import OddsmithError

@@ -1,7 +1,9 @@
 """A rule set's chapter: a chart for each question, its characters, its findings and its card."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
+from oddsmith.analysis.grid import Grid
 from oddsmith.analysis.result import Result
 from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.wording import Wording
@@ -36,7 +38,7 @@ def chapter(study: Study, rules: RuleSet) -> Iterator[Block]:
             for name, text in found[["scenario", "finding"]].to_numpy()[:_MOST_FINDINGS]
         )
     if card := study.card(rules):
-        yield blocks.card(f"Odds card: {rules.title}", (_card_table(study, each) for each in card))
+        yield blocks.card(f"Odds card: {rules.title}", _card_tables(study, card))
 
 
 def _at_the_defaults(study: Study, scenario: Scenario) -> Iterator[Block]:
@@ -77,11 +79,18 @@ def _characters(study: Study, rules: RuleSet) -> list[tuple[str, ...]]:
     return [(*who, *rows[who]) for who in sorted(rows, key=lambda who: order.index(who[0]))]
 
 
-def _card_table(study: Study, question: Question) -> Block:
-    scenario, name = study.book.scenario(question.scenario), question.outcomes[0]
-    say, outcome, axes = Wording(scenario), scenario.outcomes[name], scenario.varied(question.vary)
-    required = [each for each in scenario.outcomes if scenario.outcomes[each].required]
-    grid = survey(scenario, axes, study.method, [name, *required], tolerant=True)
+def _card_tables(study: Study, card: Sequence[Question]) -> Iterator[Block]:
+    for (name, vary), group in groupby(card, lambda question: (question.scenario, question.vary)):
+        scenario, questions = study.book.scenario(name), list(group)
+        outcomes = [question.outcomes[0] for question in questions]
+        outcomes += [each for each, outcome in scenario.outcomes.items() if outcome.required]
+        grid = survey(scenario, scenario.varied(vary), study.method, outcomes, tolerant=True)
+        yield from (_card_table(study, question, grid) for question in questions)
+
+
+def _card_table(study: Study, question: Question, grid: Grid) -> Block:
+    scenario, axes, name = grid.scenario, grid.axes, question.outcomes[0]
+    say, outcome = Wording(scenario), scenario.outcomes[name]
     down, *across = axes
     columns = [sentence(say.option(each, value)) for each in across for value in axes[each]]
     columns = columns or ["Chance" if outcome.yes_no else "Average"]

@@ -9,9 +9,10 @@ from typing import Any
 import ipywidgets as widgets
 import pandas as pd
 
+from oddsmith.analysis.grid import thinned
 from oddsmith.analysis.method import Method
 from oddsmith.analysis.result import Result
-from oddsmith.analysis.sweeps import survey, thinned
+from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.words import amount, estimate
 from oddsmith.reports.controls import control, tabs
 from oddsmith.reports.curves import plot

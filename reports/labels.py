@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from oddsmith.analysis.sweeps import COLUMNS
+from oddsmith.analysis.grid import COLUMNS
 from oddsmith.sim.errors import OddsmithError, find
 from oddsmith.sim.scenario import Outcome
 from oddsmith.sim.typed import show

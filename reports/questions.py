@@ -9,8 +9,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from oddsmith.analysis.answers import answer
+from oddsmith.analysis.grid import Axes, Grid, finely, thinned
 from oddsmith.analysis.result import Result
-from oddsmith.analysis.sweeps import Axes, Grid, finely, survey, thinned
+from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.words import short
 from oddsmith.reports import blocks
 from oddsmith.reports.blocks import Block

@@ -5,19 +5,22 @@ forgotten after its last use, and the states that then look alike are merged. Th
 long chains and repeated rounds small.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, partial, reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from oddsmith.sim import limits
 from oddsmith.sim.errors import TooLargeError
+from oddsmith.sim.guards import Guard, guards
 from oddsmith.sim.number import Number
 from oddsmith.sim.plan import Plan, values_of
 from oddsmith.sim.rolls import Roll
 from oddsmith.sim.steps import Array, Axis, Operation, Step, Term, last_uses, lineage
+
+_WORTH_SPARING = 4_000  # states
 
 
 class TooManyStatesError(TooLargeError):
@@ -48,6 +51,17 @@ class _States:
         member = member[possible := chances > 0]
         return _States({step: at[member] for step, at in self.known.items()}, chances[possible])
 
+    def only(self, chosen: Array) -> "_States":
+        return _States({step: at[chosen] for step, at in self.known.items()}, self.chances[chosen])
+
+    def followed_by(self, idle: "_States") -> "_States":
+        """The idle states never read what they lack, so any value will do for it."""
+        known = {
+            step: np.append(at, idle.known.get(step, np.full(len(idle.chances), at[0])))
+            for step, at in self.known.items()
+        }
+        return _States(known, np.append(self.chances, idle.chances))
+
 
 def _groups(known: Mapping[Step, Array], states: int) -> tuple[Array, int]:
     """Number the states so that equal ones share a number, and say how high numbers go."""
@@ -58,11 +72,14 @@ def _groups(known: Mapping[Step, Array], states: int) -> tuple[Array, int]:
 
     group, size = np.zeros(states, np.intp), 1
     for step, values in known.items():
-        span = step.high - step.low + 1
+        low, high = step.low, step.high
+        if high - low > 32:  # after many rounds, bounds are far wider than what happens
+            low, high = int(values.min()), int(values.max())
+        span = high - low + 1
         if span > 2**31 or values.dtype == object:
             values, span = renumbered(values)
         else:
-            values = np.subtract(values, step.low, dtype=np.intp)
+            values = np.subtract(values, low, dtype=np.intp)
         if size * span > 2**62:
             group, size = renumbered(group)
         group *= span
@@ -72,28 +89,41 @@ def _groups(known: Mapping[Step, Array], states: int) -> tuple[Array, int]:
 
 
 class _Enumeration:
-    def __init__(self, work: int) -> None:
-        self.work_left = work
+    def __init__(self, wanted: list[Term], work: int) -> None:
+        self.steps, self.work_left = lineage(wanted), work
+        self.keep = [*wanted, *(step for step in self.steps if isinstance(step, Axis))]
 
-    def of(self, wanted: Iterable[Term]) -> _States:
-        steps = lineage(wanted)
-        keep = [*wanted, *(step for step in steps if isinstance(step, Axis))]
-        spent = last_uses(steps, keep)
+    @cached_property
+    def guards(self) -> Mapping[Step, Guard | None]:
+        return guards(self.steps, self.keep)
+
+    def states(self) -> _States:
+        spent = last_uses(self.steps, self.keep)
         home: dict[Step, _States] = {}
-        for step in steps:
+        for step in self.steps:
             states = self._joined(home[source] for source in step.sources)
             if isinstance(step, Operation):
                 self._spend(len(states.chances))
                 states.known[step] = step.compute(states.known)
             elif isinstance(step, Roll):
-                states = self._rolled(states.merged(), step)
+                branch = partial(self._rolled, step)
+                states = self._branched(states.merged(), branch, [step], len(step.table.results))
             else:
                 states = _States({step: np.arange(step.high + 1)}, np.ones(step.high + 1))
             for source in spent[step]:
-                del states.known[source], home[source]
-                states.may_repeat = True
+                self._forget(states, source)
+                del home[source]
             home.update(dict.fromkeys(states.known, states))
         return self._joined(home.values()).merged()
+
+    def _forget(self, states: _States, spent: Step) -> None:
+        """With a test go the results that it guards, in the states that fail it."""
+        if len(states.chances) > _WORTH_SPARING:
+            for step, values in states.known.items():
+                if (guard := self.guards[step]) and guard.test is spent:
+                    states.known[step] = np.where(guard.met(states.known), values, values.min())
+        del states.known[spent]
+        states.may_repeat = True
 
     def _spend(self, states: int) -> None:
         self.work_left -= states
@@ -104,16 +134,31 @@ class _Enumeration:
 
     def _joined(self, parts: Iterable[_States]) -> _States:
         distinct = list(dict.fromkeys(parts)) or [_States({}, np.ones(1))]
-        return reduce(self._pairs, distinct)
+        return reduce(self._with, distinct)
 
-    def _pairs(self, a: _States, b: _States) -> _States:
-        a, b = a.merged(), b.merged()
+    def _with(self, a: _States, b: _States) -> _States:
+        few, many = sorted((a.merged(), b.merged()), key=lambda states: len(states.chances))
+        return self._branched(many, partial(self._pairs, few), few.known, len(few.chances))
+
+    def _branched(
+        self, states: _States, branch: Callable[[_States], _States], new: Iterable[Step], ways: int
+    ) -> _States:
+        """A state that has no need of the new results, such as a finished fight, stays one."""
+        if len(states.chances) * ways > _WORTH_SPARING:
+            guard, *others = {self.guards[step] for step in new}
+            if guard and not others and guard.test in states.known:
+                met = guard.met(states.known)
+                met[0] = True  # one state must branch, to lend the others its values
+                return branch(states.only(met)).followed_by(states.only(~met))
+        return branch(states)
+
+    def _pairs(self, b: _States, a: _States) -> _States:
         self._spend(len(a.chances) * len(b.chances))
         known = {step: values.repeat(len(b.chances)) for step, values in a.known.items()}
         known |= {step: np.tile(values, len(a.chances)) for step, values in b.known.items()}
         return _States(known, np.outer(a.chances, b.chances).ravel())
 
-    def _rolled(self, states: _States, roll: Roll) -> _States:
+    def _rolled(self, roll: Roll, states: _States) -> _States:
         self._spend(len(states.chances) * len(roll.table.results))
         odds = roll.table.chances
         chances = (odds[states.known[roll.sources[0]]] if roll.sources else odds).T * states.chances
@@ -127,7 +172,7 @@ class _Enumeration:
 def check_faults(plan: Plan, work: int) -> None:
     """Raise the first fault that can really happen."""
     for fault, happens in plan.faults:
-        if isinstance(happens, Step) and _Enumeration(work).of([happens]).known[happens].any():
+        if isinstance(happens, Step) and _spread(Number(happens), work).values.any():
             raise fault.error()
 
 
@@ -138,7 +183,7 @@ def enumerate_outcomes(plan: Plan, work: int) -> dict[str, Spread]:
 
 
 def _spread(outcome: Number, work: int) -> Spread:
-    states = _Enumeration(work).of([outcome.top, outcome.bottom])
+    states = _Enumeration([outcome.top, outcome.bottom], work).states()
     positions = {step.name: at for step, at in states.known.items() if isinstance(step, Axis)}
     values = values_of(outcome, states.known, len(states.chances))
     return Spread(positions, values.astype(float), states.chances)

@@ -15,27 +15,42 @@ class Guard(NamedTuple):
     def met(self, known: Mapping[Step, Array]) -> Array:
         return np.equal(known[self.test], self.answer)
 
+    def loosened(self) -> "Guard | None":
+        """Whoever meets "this and that" has met the earlier of the two."""
+        if not (self.answer and _product(self.test)):
+            return None
+        earlier = min(self.test.sources, key=lambda step: step.order)
+        return Guard(earlier, 1) if bounds(earlier) == (0, 1) else None
+
 
 def guards(
     steps: Sequence[Step], wanted: Iterable[Term], stand_ins: Mapping[Step, Step] = {}
 ) -> dict[Step, Guard | None]:
     """For each step, the outermost earlier test without which nothing reads it."""
-    place = {step: at for at, step in enumerate(steps)}
     found: dict[Step, Guard | None] = {term: None for term in wanted if isinstance(term, Step)}
     for step in reversed(steps):
         for source, own in _readings(stand_ins.get(step, step)):
             guard = found[step] or own
-            in_time = guard and place[guard.test] < place[source]
-            found[source] = guard if in_time and found.get(source, guard) == guard else None
+            found[source] = _shared(guard, found.get(source, guard), source)
     return found
+
+
+def _shared(one: Guard | None, other: Guard | None, step: Step) -> Guard | None:
+    while one and other and (one != other or one.test.order >= step.order):
+        earlier, later = sorted((one, other), key=lambda guard: guard.test.order)
+        one, other = earlier, later.loosened()
+    return one and other
+
+
+def _product(step: Step) -> bool:
+    return isinstance(step, Operation) and step.function is np.multiply and len(step.sources) == 2
 
 
 def _readings(step: Step) -> Iterator[tuple[Step, Guard | None]]:
     """What a step reads, and when."""
     when: list[Guard | None] = [None] * len(step.args)
-    match step:
-        case Operation(args=(Step() as test, _, _)) if step.function is either:
-            when = [None, Guard(test, 1), Guard(test, 0)]
-        case Operation(args=(Step() as a, Step() as b)) if step.function is np.multiply:
-            when = [Guard(other, 1) if bounds(other) == (0, 1) else None for other in (b, a)]
+    if _product(step):
+        when = [Guard(x, 1) if bounds(x) == (0, 1) else None for x in reversed(step.sources)]
+    elif isinstance(step, Operation) and step.function is either:
+        when = [None, Guard(step.sources[0], 1), Guard(step.sources[0], 0)]
     return ((x, guard) for x, guard in zip(step.args, when, strict=True) if isinstance(x, Step))

@@ -44,7 +44,8 @@ class Roller:
     def play(self, batch: str, size: int) -> Mapping[Step, Array]:
         known: dict[Step, Array] = {}
         for stretch in self._stretches:
-            met = stretch.guard.met(known) if stretch.guard else None
+            guard = stretch.guard
+            met = guard.met(known) if guard and guard.test in known else None
             share = 1 if met is None else np.count_nonzero(met) / size
             if met is not None and share < min(stretch.work / _PICKING_OUT, 1 / 2):
                 self._take_for_some(stretch, known, Luck(batch, size), met.nonzero()[0])

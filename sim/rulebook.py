@@ -64,7 +64,7 @@ class Rulebook:
     def including(self, subjects: Iterable[Subject]) -> "Rulebook":
         """With the scenarios among `subjects` that were declared in Python."""
         declared = {each.name: each for each in subjects if isinstance(each, Scenario)}
-        return replace(self, own={**self.own, **declared})
+        return replace(self, own={**self.own, **declared}) if declared else self
 
     def rule_sets(self, subjects: Sequence[Subject] = ()) -> list[RuleSet]:
         """The rule sets named, or all of them. One scenario makes a rule set of its own."""

@@ -1,7 +1,7 @@
 """Counts of the values that trials came to."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,10 @@ _BINS = 16_000
 class Tally(NamedTuple):
     values: Array
     counts: Array
+
+
+def trials_in(tallies: Mapping[str, Tally]) -> int:
+    return int(next(iter(tallies.values())).counts.sum())
 
 
 def combined(tallies: Iterable[Tally]) -> Tally:

@@ -6,9 +6,10 @@ from itertools import compress, pairwise
 import numpy as np
 
 from oddsmith.analysis.findings.finding import SAME, Finding
+from oddsmith.analysis.grid import Grid, finely
 from oddsmith.analysis.method import Method
 from oddsmith.analysis.statistics import cohens_h
-from oddsmith.analysis.sweeps import Grid, finely, survey
+from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.wording import Wording
 from oddsmith.sim.scenario import Scenario
 from oddsmith.sim.settings import Amount

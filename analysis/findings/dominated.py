@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from oddsmith.analysis.findings.finding import SAME, Finding, Merits
+from oddsmith.analysis.grid import Grid
 from oddsmith.analysis.method import Method
-from oddsmith.analysis.sweeps import Grid, survey
+from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.wording import Wording
 from oddsmith.analysis.words import listed
 from oddsmith.sim.scenario import Scenario

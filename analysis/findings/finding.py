@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from oddsmith.analysis.sweeps import Grid
+from oddsmith.analysis.grid import Grid
 from oddsmith.sim.steps import Array
 
 SAME = 1e-9  # exact odds that differ by less are equal

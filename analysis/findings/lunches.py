@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from oddsmith.analysis.findings.finding import SAME, Finding, Merits
+from oddsmith.analysis.grid import Grid, thinned
 from oddsmith.analysis.method import Method
-from oddsmith.analysis.sweeps import Grid, survey, thinned
+from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.wording import Wording
 from oddsmith.sim.scenario import Scenario
 from oddsmith.sim.settings import Amount, Choice

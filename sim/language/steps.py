@@ -126,8 +126,9 @@ class Steps:
                 for name in order:
                     seen = names | {each: began[each] for each in unchanged[name]}
                     names[name] = self._step(f"each.{name}", Scope(seen, dice, name, play))
-            for name in tracked:
-                with at(self.place(f"each.{name}")):
-                    tracked[name] = where(going, as_number(names[name]), began[name])
+                    if name in tracked:  # at once, so that exact odds can forget the old value
+                        with at(self.place(f"each.{name}")):
+                            names[name] = where(going, as_number(names[name]), began[name])
+                        tracked[name] = names[name]
             played += going
         return {**tracked, ROUNDS: played}

@@ -62,3 +62,25 @@ def test_pandas_and_numpy_values_work_as_arguments():
 def test_results_survive_pickling():
     for result in (oddsmith.run("tattoo.drain", trials=100), oddsmith.odds("2d(3)!", "d6 > 2")):
         assert pickle.loads(pickle.dumps(result)).to_dict() == result.to_dict()
+
+
+def test_a_sweep_samples_only_the_cells_that_are_too_large(rules_file):
+    text = '[scenario.big]\ninputs.sides = 2\noutcomes = ["x"]\nsteps.x = "d(sides) * d(sides) % 7"'
+    rules = rules_file(text)
+    for sides in ([2, 3, 4000], [4000, 3, 2], [3999, 4000]):
+        found = oddsmith.sweep("big", {"sides": sides}, rules=rules)
+        assert list(found["method"]) == ["sampled" if n > 1000 else "exact" for n in sides]
+        alone = oddsmith.run("big", {"sides": 4000}, rules=rules).mean()
+        assert found.set_index("sides")["mean"][4000] == pytest.approx(alone, abs=1e-12)
+
+
+def test_a_remembered_cell_is_not_mistaken_for_another_version_of_the_rules(rules_file):
+    text = """
+        [scenario.big]
+        outcomes = ["x"]
+        steps.x = "d4000 * d4000 % 2 + tattoo.quickening().karma"
+        [tattoo]
+        binding_karma = 20
+    """
+    found = oddsmith.compare(rules_file(text), only="big").differences
+    assert list(found[["before", "after"]].iloc[0]) == pytest.approx([8.25, 20.25], abs=0.01)

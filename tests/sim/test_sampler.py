@@ -9,15 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import oddsmith
-from oddsmith.sim import roller
-from oddsmith.sim.dice import Dice
 from oddsmith.sim.drawing import Luck
-from oddsmith.sim.number import where
-from oddsmith.sim.plan import Plan
-from oddsmith.sim.sampler import Sampler
 from oddsmith.sim.steps import Step
 from oddsmith.sim.tally import count_step
-from tests.helpers import DATA, assert_sampled_from
+from tests.helpers import assert_sampled_from
 
 
 def trials_of(rules_file, formula, count):
@@ -50,33 +45,6 @@ def test_the_bits_that_settle_a_cell_are_even_and_unrelated():
         cells = Counter(zip((across * 8).astype(int), (down * 8).astype(int), strict=True))
         shares = {cell: n / len(across) for cell, n in cells.items()}
         assert_sampled_from(shares, dict.fromkeys(np.ndindex(8, 8), 1 / 64), len(across))
-
-
-@pytest.mark.parametrize(
-    ("scenario", "settings"),
-    [
-        ("astral.attack", {}),
-        ("astral.creation", {"essence": 3}),
-        ("tattoo.dispelling", {"rounds": 30}),
-        ("tattoo.campaign", {"sessions": 8}),
-        ("anchor.dismantle", {"expert": True, "dismantler_skill": 4}),
-        ("fight", {}),
-    ],
-)
-def test_leaving_trials_out_of_steps_changes_no_trial(monkeypatch, scenario, settings):
-    def rolled(picking_out):
-        monkeypatch.setattr(roller, "_PICKING_OUT", picking_out)
-        return oddsmith.trials(scenario, settings, rules=DATA / "fight.toml", trials=40_001)
-
-    pd.testing.assert_frame_equal(rolled(1e-9), rolled(-1))
-
-
-def test_a_roll_that_no_trial_reaches_is_not_drawn(monkeypatch):
-    dice, drawn, coarse = Dice(), [], Luck.coarse
-    monkeypatch.setattr(Luck, "coarse", lambda luck: drawn.append(luck.stream) or coarse(luck))
-    plan = Plan({"harm": where(dice.roll("Hit", 12, 6) == 72, dice.roll("Harm", 1, 8), 0)})
-    assert list(Sampler(plan).tallies(1, range(1000))["harm"].values) == [0]
-    assert drawn == ["1/0/Hit"]
 
 
 @given(

@@ -1,0 +1,101 @@
+"""A scenario's statistics at every combination of some settings."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from oddsmith.analysis.statistics import Statistics
+from oddsmith.sim.errors import OddsmithError
+from oddsmith.sim.scenario import Scenario
+from oddsmith.sim.settings import Amount, Setting
+from oddsmith.sim.steps import Array
+from oddsmith.sim.typed import steps_between
+
+Axes: TypeAlias = Mapping[str, Sequence[Any]]
+
+COLUMNS = ("outcome", *Statistics._fields, "method", "trials")
+
+
+@dataclass(frozen=True)
+class Grid:
+    scenario: Scenario
+    axes: Axes
+    statistics: Mapping[str, Array]  # by outcome: the fields of Statistics, then the axes
+    trials: Array  # 0 where a cell is exact
+
+    def mean(self, outcome: str) -> Array:
+        return self.statistics[outcome][0]
+
+    def of(self, outcome: str) -> Statistics[Array]:
+        return Statistics(*self.statistics[outcome])
+
+    def values_at(self, position: Iterable[int]) -> dict[str, Any]:
+        return {
+            name: values[at] for (name, values), at in zip(self.axes.items(), position, strict=True)
+        }
+
+    @property
+    def method(self) -> str:
+        return "sampled" if self.trials.any() else "exact"
+
+    def allowed(self) -> Array:
+        """The cells that could be worked out, and that the rules allow."""
+        allowed = ~np.isnan(self.mean(next(iter(self.statistics))))
+        for name in self.statistics:
+            if self.scenario.outcomes[name].required:
+                allowed = allowed & (self.mean(name) > 0)
+        return allowed
+
+    def frame(self) -> pd.DataFrame:
+        """Tidy: a row for each cell and outcome."""
+        for name in self.axes.keys() & COLUMNS:
+            raise OddsmithError(f"a sweep has its own column {name!r}, so rename that setting")
+        outcomes, settings = list(self.statistics), self.scenario.settings
+        shape = (*self.trials.shape, len(outcomes))
+        *positions, outcome = np.indices(shape).reshape(len(shape), -1)
+        columns: dict[str, Any] = {
+            name: pd.Index([settings[name].plain(value) for value in values]).take(at)
+            for (name, values), at in zip(self.axes.items(), positions, strict=True)
+        }
+        columns["outcome"] = pd.Index(outcomes).take(outcome)
+        found = np.stack(list(self.statistics.values()), axis=-1)
+        columns |= dict(zip(Statistics._fields, map(np.ravel, found), strict=True))
+        trials = self.trials.repeat(len(outcomes))
+        columns["method"] = pd.Index(["exact", "sampled"]).take(np.sign(trials))
+        frame = pd.DataFrame({**columns, "trials": trials})
+        frame.attrs = labels(self.scenario, self.axes, outcomes)
+        return frame
+
+
+def labels(scenario: Scenario, axes: Axes, outcomes: Sequence[str]) -> dict[Any, Any]:
+    """What a chart needs to word a frame, as plain data that survives the frame's copies."""
+    settings = scenario.settings
+    held = {name: value for name, value in scenario.changes.items() if name not in axes}
+    return {
+        "question": scenario.question,
+        "changes": {settings[name].label: settings[name].words(x) for name, x in held.items()},
+        "settings": {name: settings[name].label for name in axes},
+        "wording": {
+            name: {settings[name].plain(value): settings[name].words(value) for value in values}
+            for name, values in axes.items()
+            if not isinstance(settings[name], Amount)
+        },
+        "outcomes": {name: vars(scenario.outcomes[name]) for name in outcomes},
+    }
+
+
+def thinned(values: Sequence[Any], most: int) -> list[Any]:
+    """At most this many, evenly spread, with both ends."""
+    picks = np.linspace(0, len(values) - 1, min(most, len(values))).round().astype(int)
+    return [values[at] for at in picks]
+
+
+def finely(setting: Setting[Any], values: Sequence[Any]) -> Sequence[Any]:
+    """Every hundredth between a decimal's values, since a few points would hide its staircase."""
+    if isinstance(setting, Amount) and setting.step % 1 and 1 <= max(values) - min(values) <= 20:
+        return steps_between(min(values), max(values), Fraction(1, 100))
+    return values
