@@ -120,7 +120,9 @@ class Dice:
             extra = {"0": "", "1": " with 1 reroll"}.get(str(again), f" with {again} rerolls")
             return f"{pool} at TN {target}{extra}"
 
-        result = self._roll(name, how, odds.success_test, (die, rule_of_one), (dice, target, again))
+        result = self._roll(
+            name, how, odds.success_tests, (die, rule_of_one), (dice, target, again)
+        )
         return Test(maximum(result, 0), result == odds.BOTCH)
 
     def stress(self, name: str) -> Number:

@@ -18,6 +18,7 @@ from oddsmith.sim.guards import Guard, guards
 from oddsmith.sim.number import Number
 from oddsmith.sim.plan import Plan, values_of
 from oddsmith.sim.rolls import Roll
+from oddsmith.sim.shortcuts import Families
 from oddsmith.sim.steps import Array, Axis, Operation, Step, Term, last_uses, lineage
 
 _WORTH_SPARING = 4_000  # states
@@ -90,24 +91,25 @@ def _groups(known: Mapping[Step, Array], states: int) -> tuple[Array, int]:
 
 class _Enumeration:
     def __init__(self, wanted: list[Term], work: int) -> None:
-        self.steps, self.work_left = lineage(wanted), work
-        self.keep = [*wanted, *(step for step in self.steps if isinstance(step, Axis))]
+        steps, self.work_left = lineage(wanted), work
+        self.keep = [*wanted, *(step for step in steps if isinstance(step, Axis))]
+        self.steps, self.rolls = Families(steps).fused(steps, wanted)
 
     @cached_property
     def guards(self) -> Mapping[Step, Guard | None]:
-        return guards(self.steps, self.keep)
+        return guards(self.steps, self.keep, self.rolls)
 
     def states(self) -> _States:
-        spent = last_uses(self.steps, self.keep)
+        spent = last_uses(self.steps, self.keep, self.rolls)
         home: dict[Step, _States] = {}
         for step in self.steps:
-            states = self._joined(home[source] for source in step.sources)
-            if isinstance(step, Operation):
+            states = self._joined(home[source] for source in self.rolls.get(step, step).sources)
+            if roll := self.rolls.get(step):
+                branch = partial(self._rolled, step, roll)
+                states = self._branched(states.merged(), branch, [step], len(roll.table.results))
+            elif isinstance(step, Operation):
                 self._spend(len(states.chances))
                 states.known[step] = step.compute(states.known)
-            elif isinstance(step, Roll):
-                branch = partial(self._rolled, step)
-                states = self._branched(states.merged(), branch, [step], len(step.table.results))
             else:
                 states = _States({step: np.arange(step.high + 1)}, np.ones(step.high + 1))
             for source in spent[step]:
@@ -158,15 +160,13 @@ class _Enumeration:
         known |= {step: np.tile(values, len(a.chances)) for step, values in b.known.items()}
         return _States(known, np.outer(a.chances, b.chances).ravel())
 
-    def _rolled(self, roll: Roll, states: _States) -> _States:
-        self._spend(len(states.chances) * len(roll.table.results))
-        odds = roll.table.chances
+    def _rolled(self, step: Step, roll: Roll, states: _States) -> _States:
+        results, odds = roll.table.distinct
+        self._spend(len(states.chances) * len(results))
         chances = (odds[states.known[roll.sources[0]]] if roll.sources else odds).T * states.chances
-        possible = chances.T > 0
-        branches = possible.sum(axis=1)
-        known = {step: values.repeat(branches) for step, values in states.known.items()}
-        results = np.broadcast_to(roll.table.results.astype(roll.dtype), possible.shape)
-        return _States({**known, roll: results[possible]}, chances.T[possible])
+        state, result = np.nonzero(chances.T)
+        known = {each: values[state] for each, values in states.known.items()}
+        return _States({**known, step: results[result]}, chances[result, state])
 
 
 def check_faults(plan: Plan, work: int) -> None:

@@ -197,22 +197,28 @@ def _reaching(die: Die, up_to: int) -> dict[int, float]:
     return chance
 
 
-def success_test(die: Die, rule_of_one: bool, dice: int, tn: int, rerolls: int) -> Odds:
-    """Shadowrun's test. The lowest face always fails, and all of them at first is a botch."""
-    tn = max(tn, die.faces[0] + 1)
-    hit = _reaching(die, 1 << tn.bit_length())[tn]  # rounded up, so that near targets share it
+def success_tests(die: Die, rule_of_one: bool, pools: range, tns: range, rerolls: range) -> Odds:
+    """Shadowrun's test, a row for each case. The lowest face always fails, and all of them at
+    first is a botch."""
+    lowest = die.faces[0]
+    reaching = _reaching(die, 1 << max(tns[-1], lowest + 1).bit_length())  # near targets share it
+    log_miss = np.log1p([-reaching[max(tn, lowest + 1)] for tn in tns])[:, None, None]
+    dice, hits = np.array(pools)[:, None, None, None], np.arange(pools[-1] + 1)
+    ways = np.zeros((len(pools), 1, 1, len(hits)))
+    for row, pool in zip(ways, pools, strict=True):
+        row[..., : pool + 1] = _ways(pool)
 
-    def after(tries: int) -> Array:
-        log_miss = tries * math.log1p(-hit)
-        return _binomial(dice, -math.expm1(log_miss), math.exp(log_miss))
+    def after(tries: Array) -> Array:
+        all_miss = tries[:, None] * log_miss
+        return ways * (-np.expm1(all_miss)) ** hits * np.exp(all_miss) ** np.maximum(dice - hits, 0)
 
-    if not (rule_of_one and dice):
-        return _from(0, after(rerolls + 1))
-    botch = die.shares[die.faces[0]] ** dice
+    botch = die.shares[lowest] ** dice * (rule_of_one & (dice > 0))
     # A botched pool would have scored as its rerolls alone do, so that much is taken back.
-    scored, taken_back = after(rerolls + 1), botch * after(rerolls)
-    left = np.where(scored > taken_back * (1 + 1e-12), scored - taken_back, 0)
-    return _from(BOTCH, np.concatenate([[botch], left]))
+    scored, taken_back = after(np.array(rerolls) + 1), botch * after(np.array(rerolls))
+    chances = np.empty((*scored.shape[:-1], 1 + len(hits)))
+    chances[..., :1] = botch
+    chances[..., 1:] = np.where(scored > taken_back * (1 + 1e-12), scored - taken_back, 0)
+    return Odds(np.append(BOTCH, hits), chances.reshape(-1, 1 + len(hits)))
 
 
 @cache

@@ -84,7 +84,7 @@ def _cells(rolls: Mapping[Step, Roll]) -> Iterator[tuple[Step, Cells | Pairs]]:
     # Repeated rounds make the same roll many times, and can share its cells.
     made: dict[Hashable, Cells | Pairs] = {}
     for step, roll in rolls.items():
-        results, chances = roll.table.results.astype(step.dtype), roll.table.chances
+        results, chances = roll.table.results, roll.table.chances
         kind = Pairs if Pairs.suit(roll.table) and roll.name not in changed else Cells
         if (key := (kind, id(chances), results.dtype, results.tobytes())) not in made:
             made[key] = kind(results, chances)

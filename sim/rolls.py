@@ -3,14 +3,14 @@
 import math
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import product
 
 import numpy as np
 
 from oddsmith.sim import limits
 from oddsmith.sim.errors import TooLargeError
-from oddsmith.sim.odds import Odds, among, hits, stress_roll, success_test
+from oddsmith.sim.odds import Odds, among, hits, stress_roll, success_tests
 from oddsmith.sim.steps import Array, Step
 
 
@@ -23,11 +23,21 @@ class Table:
     @property
     def can_botch(self) -> bool:
         """Then the lowest result stands for a botch, which scores 0."""
-        return self.kind in (success_test, stress_roll)
+        return self.kind in (success_tests, stress_roll)
 
     @property
     def counts_successes(self) -> bool:
-        return self.kind in (success_test, hits, among)
+        return self.kind in (success_tests, hits, among)
+
+    @cached_property
+    def distinct(self) -> tuple[Array, Array]:
+        """The results and their chances, where arithmetic has made some results equal."""
+        order = self.results.argsort()
+        results = self.results[order]
+        starts = np.append(True, results[1:] != results[:-1]).nonzero()[0]
+        if len(starts) == len(results):
+            return self.results, self.chances
+        return results[starts], np.add.reduceat(self.chances[:, order], starts, axis=1)
 
     def rolls_like(self, other: "Table") -> bool:
         return self.chances is other.chances or np.array_equal(self.chances, other.chances)
@@ -45,18 +55,29 @@ class Roll(Step):
 def table(
     odds: Callable[..., Odds], fixed: tuple[Hashable, ...], cases: tuple[range, ...]
 ) -> Table:
-    size = math.prod(map(len, cases))
-    if size > 1:  # refuse before the long work, judging by the last and usually widest row
-        _check(size, len(odds(*fixed, *(span[-1] for span in cases)).results))
+    at_once = odds is success_tests  # sweeps ask for these by the hundred
+    if (size := math.prod(map(len, cases))) > 1:
+        # Refuse before the long work, judging by the last and usually widest row.
+        last = (span[-1:] if at_once else span[-1] for span in cases)
+        _check(size, len(odds(*fixed, *last).results))
+    results, chances = odds(*fixed, *cases) if at_once else _row_by_row(odds, fixed, cases)
+    possible = chances.any(axis=0)
+    chances = chances.compress(possible, axis=1)
+    return Table(results[possible], chances / chances.sum(axis=1, keepdims=True), odds)
+
+
+def _row_by_row(
+    odds: Callable[..., Odds], fixed: tuple[Hashable, ...], cases: tuple[range, ...]
+) -> Odds:
     rows = [odds(*fixed, *case) for case in product(*cases)]
-    row = np.repeat(np.arange(size), [len(each.results) for each in rows])
+    row = np.repeat(np.arange(len(rows)), [len(each.results) for each in rows])
     result, chance = (np.concatenate(part) for part in zip(*rows, strict=True))
     possible = chance > 0
     results, column = np.unique(result[possible], return_inverse=True)
-    _check(size, len(results))
-    chances = np.zeros((size, len(results)))
+    _check(len(rows), len(results))
+    chances = np.zeros((len(rows), len(results)))
     chances[row[possible], column] = chance[possible]
-    return Table(results, chances / chances.sum(axis=1, keepdims=True), odds)
+    return Odds(results, chances)
 
 
 def _check(rows: int, width: int) -> None:

@@ -1,4 +1,4 @@
-"""Arithmetic that the sampler need not do once per trial.
+"""Arithmetic that need not be done once for each trial or state.
 
 A run of steps that depends on one earlier result is a function of it. Straight after a roll, it
 can be applied to the roll's table; just before the outcomes, to the counts.
@@ -15,7 +15,7 @@ from oddsmith.sim.steps import Array, Operation, Step, Term, lineage
 _COUNTABLE = 256  # counting a step with more values costs more than it saves
 
 
-class _Families:
+class Families:
     """Groups each roll, and each step that joins two results, with the steps that follow alone."""
 
     def __init__(self, steps: Sequence[Step]) -> None:
@@ -53,21 +53,39 @@ class _Families:
                 known[step] = step.compute(known)
         return known
 
+    def fused(
+        self, steps: Sequence[Step], wanted: Iterable[Term]
+    ) -> tuple[list[Step], dict[Step, Roll]]:
+        """The steps left when each roll's table takes in its arithmetic, and the rolls for them."""
+        leaving = defaultdict(list)
+        used = [s for step in steps for s in step.sources if self.head[s] is not self.head[step]]
+        for term in (*used, *wanted):
+            if isinstance(term, Step):
+                leaving[self.head[term]].append(term)
+        rolls: dict[Step, Roll] = {}
+        drawn_at: dict[Step, Step | None] = {}
+        for roll in (step for step in steps if isinstance(step, Roll)):
+            chain = self.neck(roll, leaving[roll])
+            chain = chain if chain[-1].dtype.itemsize <= 4 else [roll]  # two must fit in 64 bits
+            results = self.follow(roll, roll.table.results, chain)[chain[-1]]
+            rolls[chain[-1]] = replace(roll, table=replace(roll.table, results=results))
+            drawn_at |= {**dict.fromkeys(chain), roll: chain[-1]}
+        return list(filter(None, (drawn_at.get(step, step) for step in steps))), rolls
+
 
 class Shortcuts:
     """`steps` are those to take per trial, `rolls` says which of them to draw and how, and
     `counted` says which step's counts give an outcome."""
 
     def __init__(self, plan: Plan) -> None:
-        self.families = _Families(plan.steps)
+        self.families = Families(plan.steps)
         self.counted = self._counted(plan)
         self.wanted: list[Term] = [happens for _, happens in plan.faults]
         for name, outcome in plan.outcomes.items():
             self.wanted += (
                 [self.counted[name]] if name in self.counted else [outcome.top, outcome.bottom]
             )
-        self.rolls: dict[Step, Roll] = {}
-        self.steps = self._fused(lineage(self.wanted))
+        self.steps, self.rolls = self.families.fused(lineage(self.wanted), self.wanted)
 
     def _counted(self, plan: Plan) -> dict[str, Step]:
         groups: dict[Step, dict[str, list[Step]]] = defaultdict(dict)
@@ -82,20 +100,3 @@ class Shortcuts:
                 narrow = shared.high - shared.low < _COUNTABLE
                 counted[name] = shared if narrow else self.families.neck(head, terms)[-1]
         return counted
-
-    def _fused(self, steps: list[Step]) -> list[Step]:
-        head = self.families.head
-        leaving = defaultdict(list)
-        used = [s for step in steps for s in step.sources if head[s] is not head[step]]
-        for term in (*used, *self.wanted):
-            if isinstance(term, Step):
-                leaving[head[term]].append(term)
-        drawn_at: dict[Step, Step | None] = {}
-        for roll in (step for step in steps if isinstance(step, Roll)):
-            chain = self.families.neck(roll, leaving[roll])
-            chain = chain if chain[-1].dtype.itemsize <= 4 else [roll]  # two must fit in 64 bits
-            results = self.families.follow(roll, roll.table.results, chain)[chain[-1]]
-            table = roll.table if len(chain) == 1 else replace(roll.table, results=results)
-            self.rolls[chain[-1]] = replace(roll, table=table)
-            drawn_at |= {**dict.fromkeys(chain), roll: chain[-1]}
-        return list(filter(None, (drawn_at.get(step, step) for step in steps)))
