@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 import oddsmith
 from tests.helpers import assert_same_odds, assert_sampled_from, exact, odds_of
-from tests.sim import plain
+from tests.sim.plain.penetration import stress_die
+from tests.sim.plain.shadowrun import success_test
 
 
 def icepool_test(dice, tn, rerolls):
@@ -42,7 +43,7 @@ def test_success_tests_agree_with_icepool(dice, tn, rerolls):
 @pytest.mark.parametrize(("dice", "tn", "rerolls"), [(1, 2, 2), (2, 5, 1), (6, 8, 0), (4, 14, 3)])
 def test_success_tests_agree_with_a_literal_roller(dice, tn, rerolls):
     rng, trials = random.Random(1), 20_000
-    rolled = [plain.success_test(rng, dice, tn, rerolls) for _ in range(trials)]
+    rolled = [success_test(rng, dice, tn, rerolls) for _ in range(trials)]
     ours = oddsmith.run("shadowrun.test", {"dice": dice, "tn": tn, "rerolls": rerolls}, exact=True)
     for name, values in zip(("successes", "botch"), zip(*rolled, strict=True), strict=True):
         shares = {value: count / trials for value, count in Counter(values).items()}
@@ -82,7 +83,7 @@ def test_questions_that_players_have_asked():
 
 def test_the_stress_die_agrees_with_a_literal_roller():
     rng = random.Random(2)
-    rolled = Counter(plain.stress_die(rng) for _ in range(50_000))
+    rolled = Counter(stress_die(rng) for _ in range(50_000))
     shares = {value: count / 50_000 for value, count in rolled.items()}
     assert_sampled_from(shares, dict(oddsmith.odds("stress_die()").distribution()), 50_000)
 

@@ -2,13 +2,13 @@
 
 import random
 from collections import Counter
+from importlib import import_module
 from math import sqrt
 
 import numpy as np
 import pytest
 
 import oddsmith
-from tests.sim import plain
 
 PLAYED, SAMPLED = 10_000, 100_000
 STANDARD_ERRORS = 4.5
@@ -170,6 +170,7 @@ def spread(odds):
     ],
 )
 def test_chain_matches_play_at_the_table(scenario, settings):
+    plain = import_module(f"tests.sim.plain.{scenario.partition('.')[0]}")
     rng, play = random.Random(1), getattr(plain, scenario.replace(".", "_"))
     trials = [play(rng, **settings) for _ in range(PLAYED)]
     exact = oddsmith.run(scenario, settings, exact=True)
