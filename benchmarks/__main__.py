@@ -10,6 +10,7 @@ PARTS = [
     sampling.quickening,
     sampling.every_scenario,
     sampling.rules_files,
+    sampling.fights,
     exact.sweep,
     exact.sizes,
     exact.features,

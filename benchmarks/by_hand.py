@@ -360,3 +360,19 @@ def anchor_exert(rng, n, minutes=30):
     passes = d6(rng, n) >= 7
     later = rng.binomial(math.ceil(minutes / 10) - 1, 15 / 36, n)
     return {"passes": passes, "lasts": passes & (later == 0)}
+
+
+def fight(rng, n, health=30, most=100):
+    foe, hero = np.full(n, 25, np.int16), np.full(n, health, np.int16)
+    won, rounds = [], []
+    for turn in range(1, most + 1):
+        attack, answer = rng.integers(1, 21, (2, n), np.int8)
+        foe -= rng.integers(3, 11, n, np.int8) * (attack >= 12)
+        hero -= d6(rng, n) * ((foe > 0) & (answer >= 13))
+        going = (foe > 0) & (hero > 0) & (turn < most)
+        won.append(foe[~going] <= 0)
+        rounds.append(np.full(len(won[-1]), turn))
+        foe, hero = foe[going], hero[going]
+        if not (n := len(foe)):
+            break
+    return {"won": np.concatenate(won), "rounds": np.concatenate(rounds)}

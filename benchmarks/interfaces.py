@@ -17,6 +17,7 @@ import oddsmith
 from benchmarks.timing import against, best, table
 
 ODDSMITH = [sys.executable, "-m", "oddsmith"]
+PARTY = Path(__file__).with_name("party.toml")
 
 
 def call(command, folder=None):
@@ -60,6 +61,7 @@ def commands(luck):
         "tune, from a rules file": "tune astral.first_overload --rules rules.toml",
         "findings": "findings",
         "report, one rule of a designer's own": "report attack --rules example_attack.toml",
+        "report, a fight too large to be exact": f"report party --rules {shlex.quote(str(PARTY))}",
         "report, in full": "report",
         "report, in full, before and after": f"report --rules rules.toml --set '{price}'",
     }

@@ -9,7 +9,8 @@ from benchmarks import by_hand
 from benchmarks.other_peers import numba_quickening
 from benchmarks.timing import against, best, table
 
-AS_FILES = Path(__file__).parents[1] / "tests" / "data" / "shipped_as_files.toml"
+DATA = Path(__file__).parents[1] / "tests" / "data"
+AS_FILES, FIGHT = DATA / "shipped_as_files.toml", DATA / "fight.toml"
 
 # Each scenario that rolls dice, with the ranges that its settings are drawn from.
 SCENARIOS = {
@@ -54,9 +55,9 @@ def drawn(luck, ranges):
     return {name: luck.randint(*ends) for name, ends in ranges.items()}
 
 
-def agree(means, scenario, settings):
+def agree(means, scenario, settings, rules=None):
     """A peer that simulated something else would prove nothing."""
-    exact = oddsmith.run(scenario, settings, exact=True)
+    exact = oddsmith.run(scenario, settings, exact=True, rules=rules)
     for name, mean in means.items():
         expected = exact.statistics(name)
         assert abs(mean - expected.mean) < 0.02 * expected.sd + 3e-3, (scenario, name, mean)
@@ -118,5 +119,26 @@ def rules_files(luck, trials=10_000_000):
     table(
         "A shipped rule written as a rules file, in ns a trial",
         ["Scenario", "Shipped", "File", "Goal 0.5x"],
+        rows,
+    )
+
+
+def fights(luck, trials=4_000_000):
+    rows, health = [], luck.randint(20, 40)
+    for most in (10, 30, 100):
+        settings = {"health": health, "most": most}
+        agree(by_hand.simulate(by_hand.fight, 200_000, **settings), "fight", settings, FIGHT)
+        ours = partial(oddsmith.run, "fight", settings, rules=FIGHT, workers=1)
+        theirs, sampled, exact = best(
+            partial(by_hand.simulate, by_hand.fight, trials, **settings),
+            partial(ours, trials=trials),
+            partial(ours, exact=True),
+            repeats=2,
+        )
+        times = (f"{1e9 * t / trials:.0f}" for t in (theirs, sampled))
+        rows.append([most, *times, f"{theirs / sampled:.1f}x", f"{exact:.2f}"])
+    table(
+        "A designer's own fight of about eight rounds, in ns a trial",
+        ["Rounds allowed", "NumPy", "Oddsmith", "Ratio", "Exact, in seconds"],
         rows,
     )
