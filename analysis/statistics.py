@@ -22,11 +22,8 @@ class Statistics(NamedTuple, Generic[T]):
     p90: T
 
 
-def describe(
-    cells: Array, values: Array, weights: Array, reach: tuple[float, float] | None = None
-) -> Statistics[Array]:
-    """One entry for each cell number. Sampled weights are counts, and come with `reach`: the
-    lowest and highest value that a trial could have had."""
+def describe(cells: Array, values: Array, weights: Array) -> Statistics[Array]:
+    """One entry for each cell number, with no width to the interval."""
     order = np.lexsort((values, cells))
     cells, values, weights = cells[order], values[order].astype(float), weights[order]
     totals = np.bincount(cells, weights)
@@ -36,24 +33,28 @@ def describe(
     # Each cell's chances add 1 to the running total, so one search finds a quantile in them all.
     running, starts = chances.cumsum(), np.arange(len(totals))
     quantiles = [values[running.searchsorted(starts + share - 1e-9)] for share in (0.1, 0.5, 0.9)]
-    if reach is None:
-        return Statistics(mean, mean, mean, sd, *quantiles)
-    ends = (values[0], values[-1]) if values[0] < values[-1] else reach
-    # For two values this is halfway between them. A long, thin tail pulls it less far.
-    skew = np.bincount(cells, chances * (values - mean[cells]) ** 3)
-    middle = mean + skew / (2 * sd**2) if sd.all() else sum(ends) / 2
-    return Statistics(mean, *_interval(mean, sd, totals, middle, ends), sd, *quantiles)
+    return Statistics(mean, mean, mean, sd, *quantiles)
 
 
 def describe_one(
     values: Array, weights: Array, reach: tuple[float, float] | None = None
 ) -> Statistics[float]:
-    found = describe(np.zeros(len(values), np.intp), values, weights, reach)
+    """Sampled weights are counts, and come with `reach`: the ends of what a trial could give."""
+    found = describe(np.zeros(len(values), np.intp), values, weights)
+    if reach is not None:
+        trials, values = weights.sum(), values.astype(float)
+        ends, middle = reach, sum(reach) / 2
+        if len(values) > 1:
+            # For two values the middle is halfway. A long, thin tail pulls it less far.
+            skew = weights @ (values - found.mean) ** 3 / trials
+            ends, middle = (values.min(), values.max()), found.mean + skew / (2 * found.sd**2)
+        low, high = _interval(found.mean, found.sd, trials, middle, ends)
+        found = found._replace(low=low, high=high)
     return Statistics(*(float(field[0]) for field in found))
 
 
 def _interval(
-    mean: Array, sd: Array, trials: Array, middle: Array | float, ends: tuple[float, float]
+    mean: Array, sd: Array, trials: int, middle: Array | float, ends: tuple[float, float]
 ) -> tuple[Array, Array]:
     """Wilson's interval, stretched from 0..1 to the values seen.
 
@@ -68,7 +69,7 @@ def _interval(
 
 def wilson(hits: Array, trials: int) -> tuple[Array, Array]:
     share = hits / trials
-    return _interval(share, np.sqrt(share * (1 - share)), np.array(trials), 0.5, (0, 1))
+    return _interval(share, np.sqrt(share * (1 - share)), trials, 0.5, (0, 1))
 
 
 def cohens_h(one: float, other: float) -> float:

@@ -68,11 +68,11 @@ class _Survey:
     method: Method
     tolerant: bool
     done: int = 0
-    some_exact: bool = False
+    hopeless: bool = True  # until some cell proves small enough to be exact
 
     def fill(self) -> None:
         whole = {name: range(len(values)) for name, values in self.grid.axes.items()}
-        if self.method.exact is False or all(map(self._recalled, _cells(whole, list(whole)))):
+        if self.method.exact is False or all(map(self._failed_before, _cells(whole, list(whole)))):
             self._sample(whole)
             return
         settings = self.grid.scenario.settings
@@ -94,11 +94,15 @@ class _Survey:
 
     def _gives_up_on(self, block: Block) -> bool:
         """If the first and last cell are both too large, trying the others would waste time."""
-        if self.method.exact or _size(block) == 1:
-            return not self.method.exact
-        ends = ({name: span[end:][:1] for name, span in block.items()} for end in (0, -1))
-        self.some_exact = self.some_exact or not all(map(self._too_large, ends))
-        return not self.some_exact
+        if self.method.exact:
+            return False
+        if _size(block) == 1:
+            return True
+        first, last = (
+            {name: span[end] for name, span in block.items()} for end in (slice(1), slice(-1, None))
+        )
+        self.hopeless = self.hopeless and self._too_large(first) and self._too_large(last)
+        return self.hopeless
 
     def _too_large(self, cell: Block) -> bool:
         with suppress(OddsmithError):
@@ -159,6 +163,11 @@ class _Survey:
 
     def _recalled(self, cell: Block) -> Sampled | None:
         return self.method.recall(self._at_first_cell(cell), self.grid.statistics)
+
+    def _failed_before(self, cell: Block) -> bool:
+        """Fewer outcomes than were sampled then might yet be exact."""
+        found = self._recalled(cell)
+        return found is not None and len(found.statistics) == len(self.grid.statistics)
 
     def _store(self, block: Block, name: str, found: Statistics[Any], shape: list[int]) -> None:
         self.grid.statistics[name][:, *_slices(block)] = np.reshape(found, (len(found), *shape))

@@ -1,6 +1,6 @@
 """Finds the steps that matter only in some trials, such as a round of a fight that may be over."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -30,8 +30,9 @@ def guards(
     found: dict[Step, Guard | None] = {term: None for term in wanted if isinstance(term, Step)}
     for step in reversed(steps):
         for source, own in _readings(stand_ins.get(step, step)):
-            guard = found[step] or own
-            found[source] = _shared(guard, found.get(source, guard), source)
+            if isinstance(source, Step):
+                guard = found[step] or own
+                found[source] = _shared(guard, found.get(source, guard), source)
     return found
 
 
@@ -46,11 +47,13 @@ def _product(step: Step) -> bool:
     return isinstance(step, Operation) and step.function is np.multiply and len(step.sources) == 2
 
 
-def _readings(step: Step) -> Iterator[tuple[Step, Guard | None]]:
+def _readings(step: Step) -> Sequence[tuple[Term, Guard | None]]:
     """What a step reads, and when."""
-    when: list[Guard | None] = [None] * len(step.args)
     if _product(step):
-        when = [Guard(x, 1) if bounds(x) == (0, 1) else None for x in reversed(step.sources)]
-    elif isinstance(step, Operation) and step.function is either:
-        when = [None, Guard(step.sources[0], 1), Guard(step.sources[0], 0)]
-    return ((x, guard) for x, guard in zip(step.args, when, strict=True) if isinstance(x, Step))
+        a, b = step.sources
+        return [(x, Guard(y, 1) if bounds(y) == (0, 1) else None) for x, y in ((a, b), (b, a))]
+    if isinstance(step, Operation) and step.function is either:
+        test, yes, no = step.args
+        assert isinstance(test, Step)
+        return [(test, None), (yes, Guard(test, 1)), (no, Guard(test, 0))]
+    return [(source, None) for source in step.sources]

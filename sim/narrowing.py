@@ -43,7 +43,8 @@ def narrowed(plan: Plan) -> Plan:
             made[step] = _below(*lists)
         else:
             made[step] = replace(step, args=tuple(map(new, step.args)))
-    return plan.with_terms(new)
+    # A test that no result meets, such as a stress die's 1, has no step left for others to read.
+    return plan.with_terms(new) if all(isinstance(x, Step) for x in made.values()) else plan
 
 
 def _far_flung(step: Step) -> bool:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from itertools import product
 
 import numpy as np
@@ -55,28 +55,25 @@ class Roll(Step):
 def table(
     odds: Callable[..., Odds], fixed: tuple[Hashable, ...], cases: tuple[range, ...]
 ) -> Table:
-    at_once = odds is success_tests  # sweeps ask for these by the hundred
+    # Sweeps ask for success tests by the hundred, so those come all at once.
+    rows = partial(odds, *fixed) if odds is success_tests else partial(_row_by_row, odds, fixed)
     if (size := math.prod(map(len, cases))) > 1:
         # Refuse before the long work, judging by the last and usually widest row.
-        last = (span[-1:] if at_once else span[-1] for span in cases)
-        _check(size, len(odds(*fixed, *last).results))
-    results, chances = odds(*fixed, *cases) if at_once else _row_by_row(odds, fixed, cases)
+        _check(size, len(rows(*(span[-1:] for span in cases)).results))
+    results, chances = rows(*cases)
     possible = chances.any(axis=0)
     chances = chances.compress(possible, axis=1)
     return Table(results[possible], chances / chances.sum(axis=1, keepdims=True), odds)
 
 
-def _row_by_row(
-    odds: Callable[..., Odds], fixed: tuple[Hashable, ...], cases: tuple[range, ...]
-) -> Odds:
+def _row_by_row(odds: Callable[..., Odds], fixed: tuple[Hashable, ...], *cases: range) -> Odds:
     rows = [odds(*fixed, *case) for case in product(*cases)]
     row = np.repeat(np.arange(len(rows)), [len(each.results) for each in rows])
     result, chance = (np.concatenate(part) for part in zip(*rows, strict=True))
-    possible = chance > 0
-    results, column = np.unique(result[possible], return_inverse=True)
+    results, column = np.unique(result, return_inverse=True)
     _check(len(rows), len(results))
     chances = np.zeros((len(rows), len(results)))
-    chances[row[possible], column] = chance[possible]
+    chances[row, column] = chance
     return Odds(results, chances)
 
 

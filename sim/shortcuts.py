@@ -63,14 +63,16 @@ class Families:
             if isinstance(term, Step):
                 leaving[self.head[term]].append(term)
         rolls: dict[Step, Roll] = {}
-        drawn_at: dict[Step, Step | None] = {}
+        last: dict[Step, Step] = {}
+        absorbed: set[Step] = set()
         for roll in (step for step in steps if isinstance(step, Roll)):
             chain = self.neck(roll, leaving[roll])
             chain = chain if chain[-1].dtype.itemsize <= 4 else [roll]  # two must fit in 64 bits
             results = self.follow(roll, roll.table.results, chain)[chain[-1]]
             rolls[chain[-1]] = replace(roll, table=replace(roll.table, results=results))
-            drawn_at |= {**dict.fromkeys(chain), roll: chain[-1]}
-        return list(filter(None, (drawn_at.get(step, step) for step in steps))), rolls
+            last[roll] = chain[-1]
+            absorbed.update(chain[1:])
+        return [last.get(step, step) for step in steps if step not in absorbed], rolls
 
 
 class Shortcuts:

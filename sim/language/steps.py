@@ -128,7 +128,6 @@ class Steps:
                     names[name] = self._step(f"each.{name}", Scope(seen, dice, name, play))
                     if name in tracked:  # at once, so that exact odds can forget the old value
                         with at(self.place(f"each.{name}")):
-                            names[name] = where(going, as_number(names[name]), began[name])
-                        tracked[name] = names[name]
+                            tracked[name] = where(going, as_number(names[name]), began[name])
             played += going
         return {**tracked, ROUNDS: played}

@@ -5,7 +5,10 @@ import pandas as pd
 import pytest
 
 import oddsmith
+from oddsmith.analysis.method import Method
+from oddsmith.analysis.sweeps import survey
 from oddsmith.sim import limits
+from oddsmith.sim.files.rules_file import load
 
 
 def test_a_sweep_is_tidy_and_says_how_it_was_worked_out():
@@ -84,3 +87,14 @@ def test_a_remembered_cell_is_not_mistaken_for_another_version_of_the_rules(rule
     """
     found = oddsmith.compare(rules_file(text), only="big").differences
     assert list(found[["before", "after"]].iloc[0]) == pytest.approx([8.25, 20.25], abs=0.01)
+
+
+def test_an_outcome_stays_exact_after_a_larger_one_was_sampled(rules_file):
+    text = """
+        [scenario.big]
+        outcomes = ["easy", "hard"]
+        steps = { easy = "d6", hard = "d4000 * d4000" }
+    """
+    big, method = load(rules_file(text), []).scenario("big"), Method(trials=1000)
+    assert survey(big, {}, method).method == "sampled"
+    assert survey(big, {}, method, ["easy"]).method == "exact"

@@ -196,3 +196,19 @@ def test_a_rule_of_ones_own_gets_every_feature(written, rules_file, tmp_path):
     saved = explorer.save_rules(tmp_path / "saved.toml")
     assert exact(rule, "wins", saved) == pytest.approx(15 / 36)
     assert oddsmith.report(rule, tmp_path / "duel.pdf", rules=variant).stat().st_size > 10_000
+
+
+def test_a_tracked_value_that_no_roll_decides_can_size_a_die(rules_file):
+    text = """
+        [scenario.climb]
+        outcomes = ["height"]
+        [scenario.climb.rounds]
+        count = 2
+        until = "height >= 4"
+        start = { height = 0, size = 0 }
+        each.size = "2 + 2 * round"
+        each.height = "height + 1d(size)!"
+    """
+    # An exploding d4 averages 10/3 and stays under 4 three times in four; a d6 averages 4.2.
+    found = oddsmith.run("climb", rules=rules_file(text), exact=True).mean()
+    assert found == pytest.approx(10 / 3 + 0.75 * 4.2)

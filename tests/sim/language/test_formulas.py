@@ -62,7 +62,7 @@ def stressed(join, left, right):
 @settings(max_examples=120)
 @given(
     st.recursive(
-        st.sampled_from(["stress_die()", "first", "second", "d6", "7"]),
+        st.sampled_from(["stress_die()", "first", "second", "d6", "7", "(first == 1)"]),
         lambda s: st.builds(stressed, st.sampled_from([*JOINS, ("({} < {})",)]), s, s),
         max_leaves=4,
     ).filter(lambda text: text.count("stress_die") < 2)
@@ -73,6 +73,19 @@ def test_sampled_stress_dice_agree_with_exact_ones(rules_file, text):
     exact = dict(oddsmith.run("storm", rules=rules, exact=True).distribution())
     sampled = oddsmith.run("storm", rules=rules, trials=20_001).distribution()
     assert_sampled_from(sampled, exact, 20_001)
+
+
+@pytest.mark.parametrize(
+    ("formula", "mean"),
+    [
+        ("d6 if stress_die() == 1 else d20 + d20", 21),
+        ("(1 + (stress_die() != 1))d6", 7),
+        ("stress_die() == 1 or stress_die() == 11", 0),
+        ("d4 if -stress_die() < (stress_die() == 1) + 1 else d20", 2.5),
+    ],
+)
+def test_a_result_that_a_stress_die_never_shows(formula, mean):
+    assert oddsmith.odds(formula, trials=10**6).mean() == pytest.approx(mean, abs=0.04)
 
 
 WORDS = """0 1 7 2.5 1e9 x d( d6 2d6kh1 d0 3d! d% 0..7 ( ( ) ) [ ] , . = == >= + - * / // % **
