@@ -1,19 +1,18 @@
 """How a question gets its numbers: exactly or by sampling, how precisely, and on which workers."""
 
 import math
-from collections.abc import Collection
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, TypedDict, Unpack
+from typing import TypedDict, Unpack
 
+from oddsmith.analysis.memory import Memory
 from oddsmith.analysis.statistics import Statistics, describe_one
 from oddsmith.sim import limits
 from oddsmith.sim.errors import OddsmithError, TooLargeError, at, unknown
 from oddsmith.sim.plan import Plan
 from oddsmith.sim.runner import Progress, Runner
 from oddsmith.sim.sampler import BATCH
-from oddsmith.sim.scenario import Play, Scenario
-from oddsmith.sim.tally import Tally, combined, trials_in
+from oddsmith.sim.tally import Tally, combined
 from oddsmith.sim.typed import read_number, read_whole
 
 TRIALS = 1_000_000
@@ -30,12 +29,6 @@ class Options(TypedDict, total=False):
     progress: Progress | None
 
 
-class Sampled(NamedTuple):
-    rule: Play
-    statistics: dict[str, Statistics[float]]
-    trials: int
-
-
 @dataclass(frozen=True)
 class Method:
     exact: bool | None = None  # None is exact where that is cheap, and sampled elsewhere
@@ -43,8 +36,7 @@ class Method:
     precision: float | None = None  # the widest that half an interval may be
     seed: int = SEED
     runner: Runner = field(default_factory=Runner)
-    # The cells that were too large to be exact. A report comes back to them again and again.
-    remembered: dict[str, Sampled] = field(default_factory=dict)
+    memory: Memory = field(default_factory=Memory)
 
     @classmethod
     def read(cls, **options: Unpack[Options]) -> "Method":
@@ -94,23 +86,6 @@ class Method:
             more = self.runner.sample(plan, self.seed, range(done, goal))
             done, tallies = goal, {name: combined([tallies[name], more[name]]) for name in more}
         return tallies
-
-    def sample_cell(self, scenario: Scenario, plan: Plan) -> Sampled:
-        tallies = self.sample(plan)
-        statistics = {name: sampled_statistics(plan, name, each) for name, each in tallies.items()}
-        found = Sampled(scenario.rule, statistics, trials_in(tallies))
-        if self.exact is None:
-            self.remembered[self._key(scenario)] = found
-        return found
-
-    def recall(self, scenario: Scenario, outcomes: Collection[str]) -> Sampled | None:
-        found = self.remembered.get(self._key(scenario)) if self.remembered else None
-        if found and found.rule == scenario.rule and found.statistics.keys() >= set(outcomes):
-            return found
-        return None
-
-    def _key(self, scenario: Scenario) -> str:
-        return repr((scenario.name, scenario.plain_values(), self.exact, self.trials, self.seed))
 
 
 def sampled_statistics(plan: Plan, name: str, tally: Tally) -> Statistics[float]:

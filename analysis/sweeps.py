@@ -2,10 +2,11 @@
 
 An exact sweep plays the rule once, with each varied number standing for all its values. Where
 the rule needs a plain value, or the states grow too many, the grid is split and tried again.
+Costly cells go one at a time, and are sampled if even one alone is too large.
 """
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import product
@@ -14,8 +15,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from oddsmith.analysis.grid import Axes, Grid
-from oddsmith.analysis.method import Method, Sampled
-from oddsmith.analysis.statistics import Statistics, describe
+from oddsmith.analysis.memory import Cell
+from oddsmith.analysis.method import Method, sampled_statistics
+from oddsmith.analysis.statistics import Statistics, describe, describe_one
 from oddsmith.sim import limits
 from oddsmith.sim.dice import Dice
 from oddsmith.sim.enumerator import Spread, TooManyStatesError, enumerate_outcomes
@@ -25,10 +27,13 @@ from oddsmith.sim.plan import Plan
 from oddsmith.sim.scenario import Scenario
 from oddsmith.sim.settings import Amount
 from oddsmith.sim.steps import Axis
+from oddsmith.sim.tally import trials_in
 
 Block: TypeAlias = dict[str, range]  # positions along each axis
 
 _BLOCK_CELLS = 20_000
+_WORTH_JOINING = 16  # cells. Where fewer than this fit in one pass, they go one at a time
+_ENDS = (slice(1), slice(-1, None))
 
 
 def survey(
@@ -68,45 +73,60 @@ class _Survey:
     method: Method
     tolerant: bool
     done: int = 0
-    hopeless: bool = True  # until some cell proves small enough to be exact
+    costly: bool = False  # its cells are slow enough to be worth remembering
 
     def fill(self) -> None:
         whole = {name: range(len(values)) for name, values in self.grid.axes.items()}
-        if self.method.exact is False or all(map(self._failed_before, _cells(whole, list(whole)))):
-            self._sample(whole)
-            return
         settings = self.grid.scenario.settings
-        waiting = list(_cells(whole, [n for n in whole if not isinstance(settings[n], Amount)]))
+        if self.method.exact is False:
+            waiting = self._sample(_cells(whole, whole))
+        elif self.method.memory and any(map(self._recalled, _cells(whole, whole))):
+            waiting = self._singly(whole)
+        else:
+            waiting = list(_cells(whole, [n for n in whole if not isinstance(settings[n], Amount)]))
         while waiting:
             wave, waiting = waiting[:64], waiting[64:]
             planned = [each for block in wave for each in self._planned(block)]
             jobs = ((plan, self.method.work) for _, plan in planned)
             attempts = self.method.runner.map_exact(_attempt, jobs)
             for (block, _), found in zip(planned, attempts, strict=True):
-                if not isinstance(found, OddsmithError):
-                    self._record(block, found)
-                elif isinstance(found, TooManyStatesError) and self._gives_up_on(block):
-                    self._sample(block)
-                elif _size(block) > 1:
-                    waiting = _pieces(block) + waiting
+                if isinstance(found, OddsmithError):
+                    waiting = self._instead(block, found) + waiting
                 else:
-                    self._fail(block, found)
+                    self._record(block, found)
 
-    def _gives_up_on(self, block: Block) -> bool:
-        """If the first and last cell are both too large, trying the others would waste time."""
-        if self.method.exact:
-            return False
-        if _size(block) == 1:
-            return True
-        first, last = (
-            {name: span[end] for name, span in block.items()} for end in (slice(1), slice(-1, None))
+    def _instead(self, block: Block, error: OddsmithError) -> list[Block]:
+        """What is left to try when a block fails."""
+        too_large = isinstance(error, TooManyStatesError)
+        if _size(block) > 1:
+            ends = ({name: span[end] for name, span in block.items()} for end in _ENDS)
+            costly = too_large and self._exceed(ends, self.method.work // _WORTH_JOINING)
+            return self._singly(block) if costly else _pieces(block)
+        if too_large and not self.method.exact:
+            return self._sample([block])
+        self._fail(block, error)
+        return []
+
+    def _singly(self, block: Block) -> list[Block]:
+        self.costly, cells = True, []
+        for cell in _cells(block, block):
+            found = self._recalled(cell)
+            # Fewer outcomes than had to be sampled might yet be exact.
+            if found and not (found.trials and len(found.statistics) > len(self.grid.statistics)):
+                self._store_cell(cell, found)
+            else:
+                cells.append(cell)
+        if self.method.exact or len(cells) < 3:
+            return cells
+        # If the first and last are too large, trying those between would waste time.
+        return (
+            self._sample(cells) if self._exceed([cells[0], cells[-1]], self.method.work) else cells
         )
-        self.hopeless = self.hopeless and self._too_large(first) and self._too_large(last)
-        return self.hopeless
 
-    def _too_large(self, cell: Block) -> bool:
+    def _exceed(self, cells: Iterable[Block], work: int) -> bool:
         with suppress(OddsmithError):
-            return isinstance(_attempt(self._plan(cell), self.method.work), TooManyStatesError)
+            attempts = (_attempt(self._plan(cell), work) for cell in cells)
+            return all(isinstance(found, TooManyStatesError) for found in attempts)
         return False
 
     def _at_first_cell(self, block: Block) -> Scenario:
@@ -139,6 +159,12 @@ class _Survey:
             yield from self._planned(piece)
 
     def _record(self, block: Block, spreads: Mapping[str, Spread]) -> None:
+        if self.costly and _size(block) == 1:
+            found = {
+                name: describe_one(each.values, each.chances) for name, each in spreads.items()
+            }
+            self._store_cell(block, Cell(found))
+            return
         for name, (positions, values, chances) in spreads.items():
             shape = [len(span) if axis in positions else 1 for axis, span in block.items()]
             cells = np.zeros(len(values), np.intp)
@@ -147,27 +173,34 @@ class _Survey:
             self._store(block, name, describe(cells, values, chances), shape)
         self._finish(block)
 
-    def _sample(self, block: Block) -> None:
-        for cell in _cells(block, list(block)):
+    def _sample(self, cells: Iterable[Block]) -> list[Block]:
+        """This leaves nothing to try."""
+        for cell in cells:
             try:
-                found = self._recalled(cell) or self.method.quietly().sample_cell(
-                    self._at_first_cell(cell), self._plan(cell)
-                )
+                self._store_cell(cell, self._recalled(cell) or self._sampled(self._plan(cell)))
             except OddsmithError as error:
                 self._fail(cell, error)
-                continue
-            for name in self.grid.statistics:
-                self._store(cell, name, found.statistics[name], [1] * len(cell))
-            self.grid.trials[_slices(cell)] = found.trials
-            self._finish(cell)
+        return []
 
-    def _recalled(self, cell: Block) -> Sampled | None:
-        return self.method.recall(self._at_first_cell(cell), self.grid.statistics)
+    def _sampled(self, plan: Plan) -> Cell:
+        tallies = self.method.quietly().sample(plan)
+        found = {name: sampled_statistics(plan, name, tally) for name, tally in tallies.items()}
+        return Cell(found, trials_in(tallies))
 
-    def _failed_before(self, cell: Block) -> bool:
-        """Fewer outcomes than were sampled then might yet be exact."""
-        found = self._recalled(cell)
-        return found is not None and len(found.statistics) == len(self.grid.statistics)
+    @property
+    def _how(self) -> object:
+        return self.method.exact, self.method.trials, self.method.seed
+
+    def _recalled(self, cell: Block) -> Cell | None:
+        return self.method.memory.recall(self._at_first_cell(cell), self._how, self.grid.statistics)
+
+    def _store_cell(self, cell: Block, found: Cell) -> None:
+        if self.method.exact is None:
+            self.method.memory.keep(self._at_first_cell(cell), self._how, found)
+        for name in self.grid.statistics:
+            self._store(cell, name, found.statistics[name], [1] * len(cell))
+        self.grid.trials[_slices(cell)] = found.trials
+        self._finish(cell)
 
     def _store(self, block: Block, name: str, found: Statistics[Any], shape: list[int]) -> None:
         self.grid.statistics[name][:, *_slices(block)] = np.reshape(found, (len(found), *shape))
@@ -193,7 +226,7 @@ def _slices(block: Block) -> tuple[slice, ...]:
     return tuple(slice(span.start, span.stop) for span in block.values())
 
 
-def _cells(block: Block, names: Sequence[str]) -> Iterator[Block]:
+def _cells(block: Block, names: Collection[str]) -> Iterator[Block]:
     """The block, cut into one piece for each value of the named axes."""
     for positions in product(*(block[name] for name in names)):
         yield block | {name: range(at, at + 1) for name, at in zip(names, positions, strict=True)}
