@@ -52,7 +52,8 @@ def _audited(scenario: Scenario, example: Example) -> Iterator[dict[str, Any]]:
     rolled = {plain_name(line.label): line for line in story if line.rolled}
     for name, result in example.rolls.items():
         row = _printed_roll(scenario, example, name, rolled.get(plain_name(name)))
-        yield {**row, "published": float(read_number(result))}
+        faces = result if isinstance(result, list | tuple) else [result]
+        yield {**row, "published": float(sum(map(read_number, faces)))}
 
 
 def _printed_value(

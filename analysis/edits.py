@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from oddsmith.sim.files.own import OwnRule
 from oddsmith.sim.rulebook import Rulebook, Subject
 from oddsmith.sim.scenario import Scenario
 
@@ -38,11 +37,6 @@ def edits_to(old: Scenario, new: Scenario) -> Iterator[tuple[str, ...]]:
 
 
 def _written(scenario: Scenario) -> dict[str, tuple[str, str]]:
-    written = {
+    return {
         name: (s.label, s.words(scenario.values[name])) for name, s in scenario.settings.items()
     }
-    if isinstance(scenario.rule, OwnRule):
-        written |= {
-            name: (f"The table {name}", str(table)) for name, table in scenario.rule.tables.items()
-        }
-    return written

@@ -54,6 +54,15 @@ class Wording:
     def option(self, name: str, value: Any) -> str:
         return self.scenario.settings[name].words(value)
 
+    def is_bare(self, name: str) -> bool:
+        """Whether its options, such as yes or great, mean nothing without the setting's name."""
+        setting = self.scenario.settings[name]
+        return not (isinstance(setting, Choice) and isinstance(setting.options, Mapping))
+
+    def pick(self, name: str, value: Any) -> str:
+        words = self.option(name, value)
+        return f"{self.setting(name)} “{words}”" if self.is_bare(name) else words
+
     def situation(self, values: Mapping[str, Any]) -> str:
         """Force 2 and extra effective Force 4."""
         return listed(sorted(map(self._at, values, values.values()), key=len))
@@ -64,10 +73,14 @@ class Wording:
         if isinstance(setting, Amount) and value != 1 and _is_count(label):
             return f"{words} {label}"
         if isinstance(setting, Amount):
-            return f"{label} at {words}" if label.count(" ") > 2 else f"{label} {words}"
+            return (
+                f"{label} at {words}"
+                if label.count(" ") > 2 or _is_count(label)
+                else f"{label} {words}"
+            )
         if isinstance(setting, Switch) and " " not in label:
             return label if value else f"no {label}"
-        if isinstance(setting, Choice) and len(words) > 8:  # long enough to stand alone
+        if not self.is_bare(name) and len(words) > 8:  # long enough to stand alone
             return words
         return f"{label}: {words}"
 

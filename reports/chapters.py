@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+import numpy as np
+
 from oddsmith.analysis.grid import Grid
 from oddsmith.analysis.result import Result
 from oddsmith.analysis.sweeps import survey
@@ -46,10 +48,11 @@ def _at_the_defaults(study: Study, scenario: Scenario) -> Iterator[Block]:
     result, before = Result.of(scenario, study.method), study.before(scenario)
     against = {"Before": Result.of(before, study.method)} if before else {}
     say, first = Wording(scenario), list(scenario.outcomes)[:2]
-    told = listed(f"{say.value(name, result.mean(name))} for {say.outcome(name)}" for name in first)
+    head, *rest = ((say.outcome(name), say.value(name, result.mean(name))) for name in first)
+    means = [" comes to ".join(head), *(" to ".join(each) for each in rest)]
     yield blocks.chart(
         scenario.question,
-        f"on average, expect {told}",
+        f"on average, {listed(means)}",
         result_figure(result, against, "These rules"),
         study.given(scenario, first, ()),
         f"{sentence(result.basis)}.",
@@ -85,7 +88,8 @@ def _card_tables(study: Study, card: Sequence[Question]) -> Iterator[Block]:
         outcomes = [question.outcomes[0] for question in questions]
         outcomes += [each for each, outcome in scenario.outcomes.items() if outcome.required]
         grid = survey(scenario, scenario.varied(vary), study.method, outcomes, tolerant=True)
-        yield from (_card_table(study, question, grid) for question in questions)
+        shown = [each for each in questions if grid.mean(each.outcomes[0]).any()] or questions
+        yield from (_card_table(study, question, grid) for question in shown)
 
 
 def _card_table(study: Study, question: Question, grid: Grid) -> Block:
@@ -95,6 +99,8 @@ def _card_table(study: Study, question: Question, grid: Grid) -> Block:
     columns = [sentence(say.option(each, value)) for each in across for value in axes[each]]
     columns = columns or ["Chance" if outcome.yes_no else "Average"]
     means, allowed = (x.reshape(len(axes[down]), -1) for x in (grid.mean(name), grid.allowed()))
+    if across and allowed.all() and np.allclose(means, means[:, :1]):
+        columns, means, allowed = ["Any"], means[:, :1], allowed[:, :1]
     rows = [
         [
             say.option(down, value),

@@ -66,6 +66,10 @@ def question_chart(study: Study, question: Question) -> Block:
         )
     else:
         notes.append("Exact.")
+    if question.kind == "trend":  # a panel of nothing but zeros says nothing
+        grids = [now, *against.values()]
+        shown = [name for name in question.outcomes if any(x.mean(name).any() for x in grids)]
+        question = replace(question, outcomes=shown or question.outcomes)
     figure = _figure(question, now.frame(), layers | _marks(study, question, scenario))
     return blocks.chart(question.ask, answer(question, now, book), figure, *notes)
 

@@ -60,7 +60,7 @@ def _luck(study: Study, chances: "pd.Series[float]") -> Block:
 def _readings(study: Study, readings: pd.DataFrame) -> Block:
     drawn, (ax,) = panels(1, 0.7 + 0.34 * len(readings))
     labels = [f"{label}: {to}" for label, to in readings[["label", "to"]].to_numpy()]
-    ranked_bars(labels, readings["size"], [f"{size:.0%}" for size in readings["size"]], ax)
+    ranked_bars(labels, readings["size"], list(map(percent, readings["size"])), ax)
     scale(ax.xaxis, chance=True)
     top = readings.iloc[0]
     ax.set_xlabel(f"Largest change in any {'chance' if top['of_chance'] else 'outcome'}")

@@ -72,13 +72,11 @@ class Study:
         return rules.card or card_questions(rules.scenarios[0])
 
     def given(self, scenario: Scenario, outcomes: Sequence[str], varied: Collection[str]) -> str:
-        """The numbers that matter most among those that a chart or table holds still."""
-        held = [
-            name
-            for name in scenario.with_role("input", "pick")
-            if isinstance(scenario.settings[name], Amount) and scenario.values[name]
-        ]
-        held = [name for name in held if name not in varied]
+        """The inputs that matter most among those that a chart or table holds still."""
+        inputs = scenario.with_role("input", "pick")
+        held = [name for name in inputs if name not in varied and scenario.values[name]]
+        if scenario.name not in self.book.own:  # whose choices are catalogues, slow to rank
+            held = [name for name in held if isinstance(scenario.settings[name], Amount)]
         weighty = weightiest_inputs(scenario, outcomes, held, self.method)
         names = list(dict.fromkeys([*(n for n in held if n in scenario.changes), *weighty]))
         told = Wording(scenario).situation({n: scenario.values[n] for n in names[:_MOST_GIVEN]})

@@ -42,7 +42,7 @@ class Dice:
         if highest is not None and lowest is not None:
             raise OddsmithError("keep the highest dice or the lowest, not both")
         dice, keep = _pool(count), lowest if highest is None else highest
-        kept = dice if keep is None else _whole(keep, "the number of dice kept", 0, limits.DICE)
+        kept = dice if keep is None else dice_kept(keep)
         end = "highest" if lowest is None else "lowest"
         sides = die if isinstance(die, Die) else _whole(die, "a die's size", 1, limits.SIDES)
 
@@ -192,6 +192,10 @@ def _dice(count: Number, die: Die | Number) -> str:
 
 def _die_or_dice(count: Number) -> str:
     return "die" if str(count) == "1" else "dice"
+
+
+def dice_kept(count: Value) -> Number:
+    return _whole(count, "the number of dice kept", 0, limits.DICE)
 
 
 def _pool(count: Value) -> Number:

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
@@ -25,16 +25,18 @@ class Odds(NamedTuple):
 
 @dataclass(frozen=True)
 class Die:
-    """Equally likely faces. A face listed in `again` rolls again and adds."""
-
-    faces: Sequence[int]
-    again: Sequence[int] = ()
+    faces: Sequence[int]  # equally likely
+    again: Sequence[int] = ()  # these roll again and add
+    reroll: Sequence[int] = ()  # these are rerolled once, and the second roll stands
 
     def __post_init__(self) -> None:
         if not 1 <= len(self.faces) <= limits.SIDES:
             raise OddsmithError(f"a die has 1 to {limits.SIDES:,} faces")
         object.__setattr__(self, "faces", tuple(sorted(self.faces)))
         object.__setattr__(self, "again", tuple(sorted(set(self.again))))
+        object.__setattr__(self, "reroll", tuple(sorted(set(self.reroll))))
+        if not set(self.reroll) <= set(self.faces):
+            raise OddsmithError("a die can reroll only a face that it has")
         if max(abs(self.faces[0]), abs(self.faces[-1])) > limits.SIDES:
             raise TooLargeError(f"a face is at most {limits.SIDES:,}")
         if any(face not in self.faces or face <= 0 for face in self.again):
@@ -47,11 +49,14 @@ class Die:
         return cls(range(1, sides + 1))
 
     def exploding(self) -> "Die":
-        return Die(self.faces, (self.faces[-1],))
+        return replace(self, again=(self.faces[-1],))
 
     @cached_property
     def shares(self) -> dict[int, float]:
-        return {face: times / len(self.faces) for face, times in Counter(self.faces).items()}
+        first = {face: times / len(self.faces) for face, times in Counter(self.faces).items()}
+        rerolled = {face: first[face] for face in self.reroll}
+        second = sum(rerolled.values())
+        return {face: share * ((face not in rerolled) + second) for face, share in first.items()}
 
     def __str__(self) -> str:
         faces, again = list(self.faces), " or ".join(map(str, self.again))
@@ -60,6 +65,8 @@ class Die:
             name += f" with faces {', '.join(map(str, faces))}"
         elif faces[0] != 1:
             name += f" numbered {faces[0]} to {faces[-1]}"
+        if self.reroll:
+            name += f" (each {' or '.join(map(str, self.reroll))} is rerolled once)"
         return f"{name} (each {again} rolls again and adds)" if again else name
 
 
@@ -188,12 +195,13 @@ def among(die: Die, band: range, part: range, dice: int) -> Odds:
 def _reaching(die: Die, up_to: int) -> dict[int, float]:
     """The chance that one die meets each target, however often it must roll again."""
     chance: dict[int, float] = {}
-    stops = len(die.faces) - sum(face in die.again for face in die.faces)
-    passed = Counter(face for face in die.faces if face not in die.again)
+    stops, from_the_top = 0.0, {}
+    for face in range(die.faces[-1], die.faces[0], -1):
+        stops += 0 if face in die.again else die.shares.get(face, 0)
+        from_the_top[face] = stops
     for goal in range(die.faces[0] + 1, up_to + 1):
-        stops -= passed[goal - 1]
         later = sum(die.shares[face] * chance.get(goal - face, 1.0) for face in die.again)
-        chance[goal] = stops / len(die.faces) + later
+        chance[goal] = from_the_top.get(goal, 0) + later
     return chance
 
 

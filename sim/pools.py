@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from oddsmith.sim import limits, odds
 from oddsmith.sim.errors import TooLargeError
-from oddsmith.sim.number import Number, Value, ceil, floor, maximum, number
+from oddsmith.sim.number import Number, Value, ceil, floor, maximum, minimum, number
 from oddsmith.sim.odds import Die
 
 # Rolls how many of some dice, all known to show a face in a band, show one in its upper part.
@@ -21,7 +21,7 @@ class Pool:
         self._faces: list[int] = results[chances > 0].tolist()
         if len(self._faces) > limits.POOL_FACES:
             raise TooLargeError(f"a die in a named pool has at most {limits.POOL_FACES:,} results")
-        self._name, self._split = name, split
+        self._name, self.size, self._split = name, count, split
         self._bands = {range(self._faces[0], self._faces[-1] + 1): count}
 
     def count(
@@ -38,6 +38,21 @@ class Pool:
     def total(self) -> Number:
         self._split_between(self._name, self._faces[0], self._faces[-1])
         return sum((n * band[0] for band, n in self._bands.items()), number(0))
+
+    def highest(self, keep: Value = 1) -> Number:
+        """The sum of the highest few dice."""
+        return self._kept(keep, from_top=True)
+
+    def lowest(self, keep: Value = 1) -> Number:
+        return self._kept(keep, from_top=False)
+
+    def _kept(self, keep: Value, from_top: bool) -> Number:
+        self._split_between(self._name, self._faces[0], self._faces[-1])
+        total, wanted = number(0), number(keep)
+        for band in sorted(self._bands, key=lambda band: band[0], reverse=from_top):
+            taken = minimum(self._bands[band], wanted)
+            total, wanted = total + taken * band[0], maximum(wanted - taken, 0)
+        return total
 
     def _split_between(self, name: str, first: float, last: float) -> None:
         """Cut the bands wherever a line drawn from `first` to `last` could fall."""

@@ -1,6 +1,8 @@
 """Replay: a rule played once, from printed rolls or a single draw, with the story noted."""
 
+import re
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +10,8 @@ import numpy as np
 from oddsmith.sim.dice import Dice
 from oddsmith.sim.errors import at, find, plain_name
 from oddsmith.sim.number import Number, Value, number
-from oddsmith.sim.odds import BOTCH
+from oddsmith.sim.odds import BOTCH, Die, single
+from oddsmith.sim.pools import Pool
 from oddsmith.sim.rolls import Table
 from oddsmith.sim.typed import read_whole
 
@@ -32,10 +35,7 @@ class Replay(Dice):
         super().__init__()
         self.story: list[Line] = []
         self._made: list[str] = []
-        self._given: dict[str, int] = {}
-        for name, result in (given or {}).items():
-            with at(name):
-                self._given[plain_name(name)] = read_whole(result, -(10**9), 10**9)
+        self._given = {plain_name(name): result for name, result in (given or {}).items()}
         self._luck = None if seed is None else np.random.default_rng(seed)
 
     def check_given(self) -> None:
@@ -45,9 +45,33 @@ class Replay(Dice):
     def note(self, label: str, value: Value, *, yes_no: bool = False) -> Number:
         return self._tell(Line(self._titled(label), number(value), yes_no=yes_no))
 
+    def pool(self, name: str, count: Value, die: Die | int) -> Pool:
+        """Its dice are shown one by one, unless the rolls given are counts of them."""
+        counted = super().pool(name, count, die)
+        label, size = self._titled(name), counted.size
+        self._made.append(label)
+        kind = die if isinstance(die, Die) else Die.numbered(die)
+        results, chances = single(kind)
+        if (given := self._given.get(plain_name(label))) is not None:
+            listed = (
+                given if isinstance(given, list | tuple) else re.findall(r"[^\s,]+", str(given))
+            )
+            faces = [_read(label, face) for face in listed]
+        elif self._luck is None or not size.fixed or any(",_from_" in x for x in self._given):
+            return counted
+        else:
+            faces = self._luck.choice(results, int(size), p=chances / chances.sum()).tolist()
+        shown = f"{size}{kind}, showing {' '.join(map(str, sorted(faces, reverse=True)))}"
+        possible = (not size.fixed or size == len(faces)) and set(faces) <= set(
+            results[chances > 0]
+        )
+        self._tell(Line(label, number(sum(faces)), shown, possible=bool(possible)))
+        return Pool(name, number(len(faces)), kind, partial(_showing, faces))
+
     def _result(self, name: str, how: Callable[[], str], odds: Table, row: Number) -> Number:
         self._made.append(name)
-        result = self._given.get(plain_name(name))
+        given = self._given.get(plain_name(name))
+        result = None if given is None else _read(name, given)
         if result is None and self._luck is not None:
             result = int(self._luck.choice(odds.results, p=odds.chances[0]))
         if result is None:
@@ -75,3 +99,12 @@ class Replay(Dice):
         if all(number(when).top != 0 for _, when in self._parts):
             self.story.append(line)
         return line.value
+
+
+def _read(roll: str, result: object) -> int:
+    with at(roll):
+        return read_whole(result, -(10**9), 10**9)
+
+
+def _showing(faces: list[int], name: str, some: Number, band: range, upper: range) -> Number:
+    return number(sum(face in upper for face in faces))

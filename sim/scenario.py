@@ -48,8 +48,8 @@ class Example:
     title: str
     _: KW_ONLY
     settings: Mapping[str, Any] = field(default_factory=dict)
-    rolls: Mapping[str, int] = field(default_factory=dict)
-    assumed: Mapping[str, int] = field(default_factory=dict)  # rolls that another example audits
+    rolls: Mapping[str, Any] = field(default_factory=dict)
+    assumed: Mapping[str, Any] = field(default_factory=dict)  # rolls that another example audits
     printed: Mapping[str, Any] = field(default_factory=dict)
     unstated: Mapping[str, Sequence[Any]] = field(default_factory=dict)  # what it might have meant
 

@@ -13,7 +13,7 @@ from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.wording import Wording
 from oddsmith.analysis.words import listed
 from oddsmith.sim.scenario import Scenario
-from oddsmith.sim.settings import Choice
+from oddsmith.sim.settings import Choice, Switch
 
 
 def dominated(scenario: Scenario, method: Method) -> Iterator[Finding]:
@@ -30,7 +30,9 @@ def dominated(scenario: Scenario, method: Method) -> Iterator[Finding]:
                 yield max(claims, key=lambda claim: claim[0])[1]
 
 
-def _families(scenario: Scenario, name: str) -> list[list[str]]:
+def _families(scenario: Scenario, name: str) -> list[list[Any]]:
+    if isinstance(scenario.settings[name], Switch):
+        return [[False, True]]
     families = defaultdict(list)
     if isinstance(setting := scenario.settings[name], Choice):
         for option in scenario.usual(name):
@@ -67,7 +69,7 @@ def _claims(grid: Grid, name: str, part: dict[str, int]) -> Iterator[tuple[Any, 
 
 def _text(say: Wording, shown: dict[str, Any], outcome: str, ours: float, theirs: float) -> str:
     (name, options), *cases = shown.items()
-    winner, *losers = (say.option(name, option) for option in options)
+    winner, *losers = (say.pick(name, option) for option in options)
     fixed = say.situation({axis: values[0] for axis, values in cases if len(values) == 1})
     spans = [
         f"{say.setting(axis)} of {listed((say.option(axis, x) for x in values), 'or')}"

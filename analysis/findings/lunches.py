@@ -132,10 +132,11 @@ class _Builds:
             if not (outdoes and price[cheap] <= price[builds[rival]].min() < price[best]):
                 continue
             extras = say.situation({n: v for n, v in self.unlike(cheap, 0).items() if n != name})
+            rivals = f"no {'build with ' * say.is_bare(name)}{say.pick(name, rival)}"
             text = (
-                f"{say.option(name, winner)}{f' with {extras}' * bool(extras)} gets "
+                f"{say.pick(name, winner)}{f' with {extras}' * bool(extras)} gets "
                 f"{say.outcome(benefit)} to {say.value(benefit, gain[cheap])} for "
-                f"{say.price(cost, price[cheap])}; no {say.option(name, rival)} costs less, and "
+                f"{say.price(cost, price[cheap])}; {rivals} costs less, and "
                 f"the best reaches {say.value(benefit, gain[best])} for "
                 f"{say.number(cost, price[best])}"
             )

@@ -44,7 +44,7 @@ class OwnRule:
     shipped: Callable[[str], Scenario]
 
     def __call__(self, dice: Dice, sheet: Settings) -> Outcomes:
-        given: dict[str, Any] = dict(self.tables)
+        given: dict[str, Any] = {}
         formulas: dict[str, Formula] = {}
         for name, setting in self.settings.items():
             value = vars(sheet)[name]
@@ -54,6 +54,7 @@ class OwnRule:
                 given[name.lower()] = Option(value, tuple(setting.options))
             else:
                 given[name.lower()] = number(value)
+        given |= {name: table.with_entries(given) for name, table in self.tables.items()}
         known = Steps(formulas, self.place).play(dice, given, partial(play_shipped, self.shipped))
         results = {}
         for outcome, step in self.outcomes.items():
@@ -74,7 +75,13 @@ def own_scenario(name: str, raw: object, file: str, shipped: Callable[[str], Sce
     for key, rows in names.declared_in(spec, "tables").items():
         with at(f"tables.{key}"):
             listed = rows if isinstance(rows, list) else shaped(rows, dict)
-            tables[key.lower()] = LookUpTable(key, listed)
+            tables[key.lower()] = table = LookUpTable(key, listed)
+            for row, entry in table.rows.items():
+                described = {
+                    "default": entry.exactly(),
+                    "description": f"{label_for(key)} for {row}",
+                }
+                settings[table.setting(row)] = own_setting(key, described, "entry")
 
     steps = _steps(spec, names)
     formulas = {key.lower(): step.default for key, step in steps.items()}

@@ -85,7 +85,11 @@ def _ends(spec: dict[str, Any]) -> list[Fraction | None]:
     if "range" in spec and ("min" in spec or "max" in spec):
         raise OddsmithError("give a range, or min and max, but not both")
     ends = spec.pop("range", None) or [spec.pop("min", None), spec.pop("max", None)]
-    ends = ends.split("..") if isinstance(ends, str) else ends
+    if isinstance(ends, str):
+        span, stepped, step = ends.partition(":")
+        if stepped and read_number(spec.setdefault("step", step)) != read_number(step):
+            raise OddsmithError("its step is given twice")
+        ends = span.split("..")
     if not isinstance(ends, list) or len(ends) != 2:
         raise OddsmithError('write a range as "1..12" or [1, 12]')
     return [None if end is None else read_number(end) for end in ends]

@@ -27,7 +27,7 @@ def variant_text(book: Rulebook, scenario: Scenario, changes: Mapping[str, Any])
         if short and (setting.kind == "input" or _spelling(table, short) in table):
             own = _table(table, short)
             table = own if setting.kind == "input" or _spelling(own, name) in own else table
-        *heads, last = name.split(".")
+        *heads, last = name.split(".", 1)
         for head in heads if _spelling(table, name) not in table else ():
             table, name = _table(table, head), last
         item = tomlkit.item(setting.plain(setting.read(value)))

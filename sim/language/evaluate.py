@@ -11,7 +11,7 @@ from functools import cache, reduce
 from typing import Any, NamedTuple
 
 from oddsmith.sim import limits
-from oddsmith.sim.dice import SHADOWRUN_DIE, Dice
+from oddsmith.sim.dice import SHADOWRUN_DIE, Dice, dice_kept
 from oddsmith.sim.errors import OddsmithError, at, find, unknown
 from oddsmith.sim.language.formula import Formula, Written, called
 from oddsmith.sim.language.tables import LookUpTable
@@ -46,6 +46,9 @@ _ARITHMETIC: dict[str, Callable[..., Number]] = {
     "min": minimum,
     "max": maximum,
 }
+_OF_A_POOL = {"max": "_highest", "min": "_lowest"}  # with one value, which can only mean this
+_POOL_READERS = "count(), highest(), lowest(), or max() or min() of one value"
+_NONE, _ONE = ast.Constant(0), ast.Constant(1)
 _signature = cache(inspect.signature)
 
 # Plays a shipped scenario: its name, the dice, and the settings to change.
@@ -150,6 +153,8 @@ class Scope:
             changes = {str(keyword.arg): self.value(keyword.value) for keyword in call.keywords}
             with self.dice.during(self.step):
                 return dict(self.play(name, self.dice, changes))
+        if name in _OF_A_POOL and len(call.args) == 1:
+            return _invoke(name, getattr(self, _OF_A_POOL[name]), call, lambda node: node)
         if name in _ARITHMETIC:
             return _invoke(name, _ARITHMETIC[name], call, self.number)
         return _invoke(name, getattr(self, f"_{name}"), call, lambda node: node)
@@ -167,15 +172,27 @@ class Scope:
         kept = [None if keep is None else self.number(keep) for keep in (highest, lowest)]
         return self._rolled(_Handful(self.number(count), self._faces(die), *kept))
 
+    def _highest(self, pool: ast.expr, keep: ast.expr = _ONE) -> Number:
+        kept = dice_kept(self.number(keep))
+        if named := self._named_pool(pool):
+            return named.highest(kept)
+        return self._rolled(self._whole_pool(pool)._replace(highest=kept))
+
+    def _lowest(self, pool: ast.expr, keep: ast.expr = _ONE) -> Number:
+        kept = dice_kept(self.number(keep))
+        if named := self._named_pool(pool):
+            return named.lowest(kept)
+        return self._rolled(self._whole_pool(pool)._replace(lowest=kept))
+
     def _count(self, test: ast.expr, *, again: ast.expr | None = None) -> Number:
         match test:
             case ast.Compare(pool, [op], [goal]) if isinstance(op, tuple(_COUNTED)):
                 ends = _COUNTED[type(op)](self.number(goal))
             case _:
                 raise OddsmithError("count() takes a pool and a test, as in count(8d10 >= 7)")
-        if isinstance(pool, ast.Name) and isinstance(named := self.value(pool), Pool):
+        if named := self._named_pool(pool):
             if again is not None:
-                raise OddsmithError(f"{pool.id} is already rolled, so it cannot earn more dice")
+                raise OddsmithError("a named pool is already rolled, so it cannot earn more dice")
             return named.count(self.step, **ends)
         extra_from = None if again is None else _whole(self.number(again))
         return self.dice.count(self.step, *self._plain_pool(pool), extra_from=extra_from, **ends)
@@ -184,7 +201,7 @@ class Scope:
         self,
         dice: ast.expr,
         tn: ast.expr,
-        rerolls: ast.expr = ast.Constant(0),  # noqa: B008
+        rerolls: ast.expr = _NONE,
         *,
         die: ast.expr | None = None,
     ) -> Number:
@@ -200,11 +217,13 @@ class Scope:
     def _stress_die(self) -> Number:
         return self.dice.stress(self.step)
 
-    def _die(self, *faces: ast.expr, again: ast.expr | None = None) -> Die:
+    def _die(
+        self, *faces: ast.expr, again: ast.expr | None = None, reroll: ast.expr | None = None
+    ) -> Die:
         listed = _listed([self.value(face) for face in faces])
         if len(listed) == 1:
             raise OddsmithError("die() takes the faces, as in die(0..7) or die(0, 0, 1, 2)")
-        return Die(listed, () if again is None else _listed(self.value(again)))
+        return Die(listed, *(() if x is None else _listed(self.value(x)) for x in (again, reroll)))
 
     def _faces(self, node: ast.expr) -> Die | Number:
         if isinstance(node, Written):
@@ -226,13 +245,23 @@ class Scope:
                 die = _as_die(die).exploding() if again else die
                 kept = (keep, None) if end == "h" else (None, keep)
                 return _Handful(self.number(count), die, *kept)
-        raise OddsmithError("count() takes a pool such as 8d10, (dice)d10 or roll(dice, house)")
+        raise OddsmithError(
+            f"{_POOL_READERS} takes a pool such as 8d10, (dice)d10 or roll(dice, house)"
+        )
+
+    def _named_pool(self, node: ast.expr) -> Pool | None:
+        named = self.value(node) if isinstance(node, ast.Name) else None
+        return named if isinstance(named, Pool) else None
+
+    def _whole_pool(self, node: ast.expr) -> _Handful:
+        pool = self._pool(node)
+        if pool.highest is not None or pool.lowest is not None:
+            raise OddsmithError(f"{_POOL_READERS} reads every die, so its pool cannot keep some")
+        return pool
 
     def _plain_pool(self, node: ast.expr) -> tuple[Number, Die]:
-        size, die, highest, lowest = self._pool(node)
-        if highest is not None or lowest is not None:
-            raise OddsmithError("count() counts every die, so its pool cannot keep some")
-        return size, _as_die(die)
+        pool = self._whole_pool(node)
+        return pool.size, _as_die(pool.die)
 
     def _rolled(self, pool: _Handful) -> Number:
         size, die, highest, lowest = pool

@@ -13,7 +13,7 @@ from oddsmith.sim.language.slips import advice, refuse_slips
 from oddsmith.sim.typed import read_number, read_whole
 
 ARITHMETIC = ("floor", "ceil", "round", "min", "max", "abs")
-DICE = ("roll", "count", "successes", "stress_die", "die")
+DICE = ("roll", "count", "highest", "lowest", "successes", "stress_die", "die")
 WORDS = {"and", "or", "not", "if", "else", "in"}
 TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 
@@ -74,11 +74,15 @@ class Formula:
 
     @property
     def counted(self) -> list[str]:
-        """The steps that it counts as pools, as in `count(pool >= 6)`."""
+        """The steps that it reads as pools, as in `count(pool >= 6)` or `max(pool)`."""
         names = []
         for node in ast.walk(self.tree):
             match node:
-                case ast.Call(ast.Name("count"), [ast.Compare(ast.Name(name))]):
+                case (
+                    ast.Call(ast.Name("count"), [ast.Compare(ast.Name(name))])
+                    | ast.Call(ast.Name("highest" | "lowest"), [ast.Name(name), *_])
+                    | ast.Call(ast.Name("max" | "min"), [ast.Name(name)])
+                ):
                     names.append(name)
         return names
 

@@ -7,6 +7,7 @@ from oddsmith.sim import limits
 from oddsmith.sim.errors import OddsmithError
 
 _ADVICE = {
+    r"d\d+ ?ro?[<=]*\d": "to reroll ones once, write roll(2, die(1..6, reroll=1))",
     r"\dd[lh]\d": "to drop dice, keep the others, as in 4d6kh3",
     r"[a-z_]\w* d\d": "put a number of dice in brackets, as in (level)d6, or look for a missing +",
     r"[a-z_)] ?\.\.": "a range such as 1..6 takes only plain numbers",

@@ -1,11 +1,12 @@
 """A designer's look-up table: a list, or rows keyed by numbers, bands or names."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from fractions import Fraction
 from itertools import pairwise
 from typing import NamedTuple
 
-from oddsmith.sim.errors import OddsmithError, at, find
+from oddsmith.sim.errors import OddsmithError, at, find, plain_name
 from oddsmith.sim.number import Number, number, where
 from oddsmith.sim.typed import read_number
 
@@ -33,8 +34,15 @@ class LookUpTable:
             if after.low <= before.high:
                 raise OddsmithError(f"the rows {before.key} and {after.key} overlap")
 
-    def __str__(self) -> str:
-        return ", ".join(f"{key}: {value}" for key, value in self.rows.items())
+    def with_entries(self, entries: Mapping[str, Number]) -> "LookUpTable":
+        """`entries` holds numbers by their settings' names."""
+        changed = copy(self)
+        changed.rows = {key: entries.get(self.setting(key), x) for key, x in self.rows.items()}
+        return changed
+
+    def setting(self, key: str) -> str:
+        """The name under which a variant changes one entry."""
+        return plain_name(f"{self.name}.{key}")
 
     def __getitem__(self, key: Number | str) -> Number:
         if isinstance(key, str):

@@ -145,7 +145,7 @@ def explain(
     scenario: Subject,
     settings: Changes = None,
     *,
-    rolls: Mapping[str, int] | None = None,
+    rolls: Changes = None,
     printed: bool = False,
     seed: int | str | None = None,
     rules: Rules = None,

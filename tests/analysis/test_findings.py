@@ -116,3 +116,15 @@ def test_a_small_reversal_is_still_found(rules_file):
         outcomes.success.good = true""")
     (finding,) = oddsmith.findings("trait", rules=rules).query("kind == 'reversal'")["finding"]
     assert "32.3% with size 4, but 30.6% with size 6" in finding
+
+
+@pytest.mark.parametrize(("price", "dominated"), [(0, True), (1, False)])
+def test_a_yes_or_no_pick_with_no_drawback_is_dominated(rules_file, price, dominated):
+    text = f"""
+        [scenario.swing]
+        picks.wild_attack = false
+        outcomes = {{ hits = {{ good = true }}, exposed = {{ good = false }} }}
+        steps = {{ hits = "d8 + 2 * wild_attack >= 6", exposed = "{price} * wild_attack" }}
+    """
+    found = oddsmith.findings("swing", rules=rules_file(text))["finding"]
+    assert found.str.startswith("Wild attack “no” is dominated").any() == dominated

@@ -136,7 +136,7 @@ def story(frame: pd.DataFrame, shape: Format) -> None:
             row["step"],
             row["rolled"],
             row["told"],
-            percent(row["or_more"]) if row["rolled"] else "",
+            "" if row["or_more"] is None else percent(row["or_more"]),
         )
         for row in records(frame[frame["outcome"] == ""])
     ]

@@ -1,5 +1,6 @@
 import pickle
 import random
+from collections import Counter
 from functools import cache
 from itertools import product
 from statistics import fmean, pstdev
@@ -212,3 +213,66 @@ def test_a_tracked_value_that_no_roll_decides_can_size_a_die(rules_file):
     # An exploding d4 averages 10/3 and stays under 4 three times in four; a d6 averages 4.2.
     found = oddsmith.run("climb", rules=rules_file(text), exact=True).mean()
     assert found == pytest.approx(10 / 3 + 0.75 * 4.2)
+
+
+RISK = """
+    [scenario.risk]
+    inputs.armies = { default = 3, range = "1..5:2" }
+    outcomes = ["best", "second", "worst", "sixes", "loot"]
+    tables.prize = { "..-1" = 0, "0..4" = 1, "5.." = 10 }
+    steps.attack = "(armies)d6"
+    steps.best = "max(attack)"
+    steps.second = "highest(attack, 2) - best"
+    steps.worst = "min(attack)"
+    steps.sixes = "count(attack == 6)"
+    steps.loot = "prize[best + second - worst - 3]"
+"""
+
+
+@pytest.mark.parametrize("armies", [1, 3, 5])
+def test_the_highest_and_lowest_dice_of_a_named_pool(rules_file, armies):
+    throws = [[*sorted(dice, reverse=True), 0] for dice in product(range(1, 7), repeat=armies)]
+    spreads = [best + second - rest[-2] - 3 for rest in throws for best, second in [rest[:2]]]
+    expected = {
+        "best": [dice[0] for dice in throws],
+        "second": [dice[1] for dice in throws],
+        "worst": [dice[-2] for dice in throws],
+        "loot": [0 if spread < 0 else 1 if spread < 5 else 10 for spread in spreads],
+    }
+    found = oddsmith.run("risk", {"armies": armies}, rules=rules_file(RISK), exact=True)
+    for name, values in expected.items():
+        odds = {value: times / len(throws) for value, times in Counter(values).items()}
+        assert_same_odds(found.distribution(name), odds)
+
+
+def test_a_story_shows_a_named_pools_dice_and_takes_them(cli, rules_file):
+    rules = rules_file(RISK)
+    for seed in range(20):
+        story = oddsmith.explain("risk", rules=rules, seed=seed)
+        faces = list(map(int, story["rolled"][0].partition("showing")[2].split()))
+        assert list(story["result"][-5:-1]) == [*faces, faces.count(6)]
+    told = cli("explain", "risk", "--rules", rules, "--roll", "attack=2,6,6").out
+    assert "3d6, showing 6 6 2" in told
+    for impossible in ("attack=2,6", "attack=2,6,7"):
+        assert cli("explain", "risk", "--rules", rules, "--roll", impossible).code == 2
+
+
+@pytest.mark.parametrize("rolls", ["attack = [6, 2, 6]", '"attack, from 2 up" = 3'])
+def test_an_example_gives_a_pools_faces_or_a_count_of_them(rules_file, rolls):
+    example = f"[[scenario.risk.examples]]\nrolls = {{ {rolls} }}\nprinted = {{ worst = 2 }}"
+    found = oddsmith.check("risk", rules=rules_file(RISK + example))
+    assert found["verdict"].iloc[-1] == "roll"
+    # Three dice that all show 2 or more have a lowest of 2.8 on average.
+    assert found["computed"][0] == pytest.approx(2 if "[" in rolls else 2.8)
+
+
+def test_a_variant_changes_an_entry_of_a_table(rules_file, tmp_path):
+    rules = rules_file(RISK + '[risk]\nprize."5.." = 20\nprize."..-1" = 1')
+    assert sorted(oddsmith.compare(rules).edits["after"]) == ["1", "20"]
+    assert list(oddsmith.run("risk", rules=rules, exact=True).distribution("loot").index) == [1, 20]
+    best = oddsmith.tune("risk", {"prize.5..": "0..30"}, "loot<=1", rules=rules).solutions
+    assert list(best["settings", "prize.5.."]) == [1, 0]
+    explorer = oddsmith.explore("risk", rules=rules)
+    explorer.controls["prize.0..4"].value = 7
+    explorer.save_rules(saved := tmp_path / "saved.toml")
+    assert list(oddsmith.run("risk", rules=saved).distribution("loot").index) == [1, 7, 20]

@@ -22,6 +22,11 @@ LEAVES = [
     ("(d3)d4", d(3) @ d(4)),
     ("roll(2, 0 + d3)", d(3).map(lambda sides: 2 @ d(sides))),
     ("roll(2, [0, 0, 5])", 2 @ icepool.Die([0, 0, 5])),
+    ("max(3d4)", d(4).highest(3, 1)),
+    ("lowest(4d3, d2)", d(2).map(lambda keep: d(3).lowest(4, keep))),
+    ("roll(2, die(1..4, reroll=[1, 2]))", 2 @ d(4).reroll([1, 2], depth=1)),
+    ("count(roll(3, die(1..6, reroll=1)) >= 4)", 3 @ (d(6).reroll([1], depth=1) >= 4)),
+    ("successes(3, 4, die=die(1..6, reroll=1))", 3 @ (d(6).reroll([1], depth=1) >= 4)),
     ("min(d4!, 9)", d(4).explode(depth=3).clip(None, 9)),
 ]
 JOINS = [
