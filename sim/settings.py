@@ -8,8 +8,9 @@ from typing import Any, Generic, Literal, Self, TypeVar, overload
 
 from oddsmith.sim import limits
 from oddsmith.sim.errors import OddsmithError, TooLargeError, at, find, plain_name, quoted
-from oddsmith.sim.language.evaluate import Scope, as_number
+from oddsmith.sim.language.evaluate import Scope
 from oddsmith.sim.language.formula import Formula, parse
+from oddsmith.sim.language.values import as_number
 from oddsmith.sim.number import Number, Value, ceil, floor, nearest, number
 from oddsmith.sim.odds import Die
 from oddsmith.sim.typed import (

@@ -6,8 +6,9 @@ from functools import partial
 from oddsmith.sim.dice import Dice
 from oddsmith.sim.errors import OddsmithError, at, quoted
 from oddsmith.sim.files.shipped_calls import play_shipped
-from oddsmith.sim.language.evaluate import Scope, as_number
+from oddsmith.sim.language.evaluate import Scope
 from oddsmith.sim.language.formula import Formula, parse
+from oddsmith.sim.language.values import as_number
 from oddsmith.sim.rulebook import Rulebook
 from oddsmith.sim.scenario import Outcome, Outcomes, Scenario
 from oddsmith.sim.settings import Amount, Settings

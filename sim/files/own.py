@@ -11,10 +11,10 @@ from oddsmith.sim.errors import OddsmithError, TooLargeError, at, find, quoted
 from oddsmith.sim.files.own_settings import label_for, own_outcome, own_setting
 from oddsmith.sim.files.shipped_calls import play_shipped
 from oddsmith.sim.files.toml import keyed, shaped
-from oddsmith.sim.language.evaluate import Option, as_number
 from oddsmith.sim.language.formula import Formula, is_name
 from oddsmith.sim.language.steps import ROUNDS, Steps
 from oddsmith.sim.language.tables import LookUpTable
+from oddsmith.sim.language.values import Option, as_number
 from oddsmith.sim.number import number
 from oddsmith.sim.scenario import Example, Outcome, Outcomes, Scenario
 from oddsmith.sim.settings import Choice, Role, Rule, Setting, Settings

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from oddsmith.sim.dice import Dice
-from oddsmith.sim.language.evaluate import Option
+from oddsmith.sim.language.values import Option
 from oddsmith.sim.number import Number, clip, floor, number
 from oddsmith.sim.scenario import Scenario
 from oddsmith.sim.settings import Amount, Whole

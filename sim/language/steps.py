@@ -8,8 +8,9 @@ from typing import Any
 from oddsmith.sim import limits
 from oddsmith.sim.dice import Dice
 from oddsmith.sim.errors import OddsmithError, TooLargeError, at
-from oddsmith.sim.language.evaluate import PlayScenario, Scope, as_number
+from oddsmith.sim.language.evaluate import PlayScenario, Scope
 from oddsmith.sim.language.formula import Formula
+from oddsmith.sim.language.values import as_number
 from oddsmith.sim.number import Number, number, where
 
 ROUNDS = "rounds"  # the step that plays the rounds, and how many were played
