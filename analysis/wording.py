@@ -82,6 +82,8 @@ class Wording:
             return label if value else f"no {label}"
         if not self.is_bare(name) and len(words) > 8:  # long enough to stand alone
             return words
+        if isinstance(setting, Choice) and self.is_bare(name) and label.count(" ") < 2:
+            return self.pick(name, value)
         return f"{label}: {words}"
 
     def outcome(self, name: str) -> str:

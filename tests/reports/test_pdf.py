@@ -108,3 +108,19 @@ def test_a_report_on_ones_own_rule_shows_every_outcome(tmp_path, rules_file):
     report = PdfReader(oddsmith.report("faces", tmp_path / "faces.pdf", rules=rules))
     assert "At the defaults, the change cuts the chance of “Face 1”" in text_of(report.pages[0])
     assert "Face 8 12.5% 10%" in text_of(*report.pages)
+
+
+def test_a_report_names_the_choices_in_force_and_leaves_out_what_says_nothing(rules_file, tmp_path):
+    text = """
+        [scenario.climb]
+        inputs.skill = { default = 2, range = "1..3" }
+        inputs.luck = { default = 1, range = "1..2" }
+        picks.route = ["ridge", "face"]
+        outcomes = ["height", "bruises"]
+        steps = { height = "d6 + skill + 3 * (route == 'face')", bruises = "0 * luck" }
+    """
+    path = oddsmith.report("climb", tmp_path / "climb.pdf", rules=rules_file(text), trials=1000)
+    pages = [text_of(page) for page in PdfReader(path).pages]
+    card = next(page for page in pages if page.startswith("Odds card"))
+    assert "Any 1 4.5 2 5.5 3 6.5 With route “ridge”. Exact." in card
+    assert " ".join(pages).count("Bruises") == 1  # in the table of averages
