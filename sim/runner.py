@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from oddsmith.sim.plan import Plan
 from oddsmith.sim.sampler import BATCH, Sampler
@@ -16,7 +16,7 @@ from oddsmith.sim.tally import Tally, combined
 T = TypeVar("T")
 Progress = Callable[[int, int], None]  # told how much is done, and of how much
 
-_STEPS_PER_JOB = 1_000  # a job is about 20 ms, so that Ctrl-C is prompt
+_STEPS_PER_JOB = 500  # a job is about 20 ms, so that Ctrl-C is prompt
 _REMOTE_JOBS = 256  # in flight at once
 
 
@@ -28,6 +28,20 @@ def _cores() -> int:
 def _threads(workers: int, process: int) -> Executor:
     """Warm threads are worth keeping between runs, but they do not survive a fork."""
     return ThreadPoolExecutor(workers)
+
+
+@dataclass
+class _Kept(Generic[T]):
+    """A job for the calling thread, which is awake already and would otherwise only wait."""
+
+    function: Callable[..., T]
+    job: tuple[Any, ...]
+
+    def result(self) -> T:
+        return self.function(*self.job)
+
+    def cancel(self) -> None:
+        pass
 
 
 @dataclass(frozen=True)
@@ -48,11 +62,12 @@ class Runner:
         if self.executor is None and workers == 1:
             yield from (function(*job) for job in jobs)
             return
-        executor = self.executor or _threads(workers, os.getpid())
-        waiting: deque[Future[T]] = deque()
+        executor = self.executor or _threads(workers - 1, os.getpid())
+        waiting: deque[Future[T] | _Kept[T]] = deque()
         try:
-            for job in jobs:
-                waiting.append(executor.submit(function, *job))
+            for number, job in enumerate(jobs):
+                shared = self.executor or number % workers
+                waiting.append(executor.submit(function, *job) if shared else _Kept(function, job))
                 if len(waiting) > (_REMOTE_JOBS if self.executor else 2 * workers):
                     yield waiting.popleft().result()
             while waiting:
