@@ -79,8 +79,9 @@ class _Survey:
         whole = {name: range(len(values)) for name, values in self.grid.axes.items()}
         settings = self.grid.scenario.settings
         if self.method.exact is False:
-            waiting = self._sample(_cells(whole, whole))
-        elif self.method.memory and any(map(self._recalled, _cells(whole, whole))):
+            self._sample(_cells(whole, whole))
+            return
+        if self.method.memory and any(map(self._recalled, _cells(whole, whole))):
             waiting = self._singly(whole)
         else:
             waiting = list(_cells(whole, [n for n in whole if not isinstance(settings[n], Amount)]))
@@ -103,11 +104,13 @@ class _Survey:
             costly = too_large and self._exceed(ends, self.method.work // _WORTH_JOINING)
             return self._singly(block) if costly else _pieces(block)
         if too_large and not self.method.exact:
-            return self._sample([block])
-        self._fail(block, error)
+            self._sample([block])
+        else:
+            self._fail(block, error)
         return []
 
     def _singly(self, block: Block) -> list[Block]:
+        """The cells of a costly block that are still to be tried."""
         self.costly, cells = True, []
         for cell in _cells(block, block):
             found = self._recalled(cell)
@@ -116,12 +119,11 @@ class _Survey:
                 self._store_cell(cell, found)
             else:
                 cells.append(cell)
-        if self.method.exact or len(cells) < 3:
-            return cells
-        # If the first and last are too large, trying those between would waste time.
-        return (
-            self._sample(cells) if self._exceed([cells[0], cells[-1]], self.method.work) else cells
-        )
+        may_sample = not self.method.exact and len(cells) > 2
+        if may_sample and self._exceed([cells[0], cells[-1]], self.method.work):
+            self._sample(cells)  # trying those between would waste time
+            return []
+        return cells
 
     def _exceed(self, cells: Iterable[Block], work: int) -> bool:
         with suppress(OddsmithError):
@@ -173,14 +175,12 @@ class _Survey:
             self._store(block, name, describe(cells, values, chances), shape)
         self._finish(block)
 
-    def _sample(self, cells: Iterable[Block]) -> list[Block]:
-        """This leaves nothing to try."""
+    def _sample(self, cells: Iterable[Block]) -> None:
         for cell in cells:
             try:
                 self._store_cell(cell, self._recalled(cell) or self._sampled(self._plan(cell)))
             except OddsmithError as error:
                 self._fail(cell, error)
-        return []
 
     def _sampled(self, plan: Plan) -> Cell:
         tallies = self.method.quietly().sample(plan)

@@ -1,7 +1,6 @@
 """Replay: a rule played once, from printed rolls or a single draw, with the story noted."""
 
-import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -53,19 +52,15 @@ class Replay(Dice):
         kind = die if isinstance(die, Die) else Die.numbered(die)
         results, chances = single(kind)
         if (given := self._given.get(plain_name(label))) is not None:
-            listed = (
-                given if isinstance(given, list | tuple) else re.findall(r"[^\s,]+", str(given))
-            )
-            faces = [_read(label, face) for face in listed]
+            faces = [_read(label, face) for face in _listed(given)]
         elif self._luck is None or not size.fixed or any(",_from_" in x for x in self._given):
             return counted
         else:
             faces = self._luck.choice(results, int(size), p=chances / chances.sum()).tolist()
         shown = f"{size}{kind}, showing {' '.join(map(str, sorted(faces, reverse=True)))}"
-        possible = (not size.fixed or size == len(faces)) and set(faces) <= set(
-            results[chances > 0]
-        )
-        self._tell(Line(label, number(sum(faces)), shown, possible=bool(possible)))
+        enough = not size.fixed or int(size) == len(faces)
+        possible = enough and set(faces) <= set(results[chances > 0])
+        self._tell(Line(label, number(sum(faces)), shown, possible=possible))
         return Pool(name, number(len(faces)), kind, partial(_showing, faces))
 
     def _result(self, name: str, how: Callable[[], str], odds: Table, row: Number) -> Number:
@@ -104,6 +99,10 @@ class Replay(Dice):
 def _read(roll: str, result: object) -> int:
     with at(roll):
         return read_whole(result, -(10**9), 10**9)
+
+
+def _listed(faces: object) -> Sequence[object]:
+    return faces if isinstance(faces, list | tuple) else str(faces).replace(",", " ").split()
 
 
 def _showing(faces: list[int], name: str, some: Number, band: range, upper: range) -> Number:
