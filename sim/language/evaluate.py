@@ -44,7 +44,6 @@ _ARITHMETIC: dict[str, Callable[..., Number]] = {
     "min": minimum,
     "max": maximum,
 }
-_OF_A_POOL = {"max": "_highest", "min": "_lowest"}  # with one value, which can only mean this
 _signature = cache(inspect.signature)
 
 # Plays a shipped scenario: its name, the dice, and the settings to change.
@@ -127,8 +126,11 @@ class Scope(Rolling):
             changes = {str(keyword.arg): self.value(keyword.value) for keyword in call.keywords}
             with self.dice.during(self.step):
                 return dict(self.play(name, self.dice, changes))
-        if name in _OF_A_POOL and len(call.args) == 1:
-            return _invoke(name, getattr(self, _OF_A_POOL[name]), call, lambda node: node)
+        if name in ("max", "min") and len(call.args) == 1:
+            raise OddsmithError(
+                f"{name}() takes two values or more. For one die of a pool, write highest(3d6) or "
+                "lowest(3d6). For the most that 3d6 can show, write 18"
+            )
         if name in _ARITHMETIC:
             return _invoke(name, _ARITHMETIC[name], call, self.number)
         return _invoke(name, getattr(self, f"_{name}"), call, lambda node: node)

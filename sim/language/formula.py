@@ -74,14 +74,12 @@ class Formula:
 
     @property
     def counted(self) -> list[str]:
-        """The steps that it reads as pools, as in `count(pool >= 6)` or `max(pool)`."""
+        """The steps that it reads as pools, as in `count(pool >= 6)` or `highest(pool)`."""
         names = []
         for node in ast.walk(self.tree):
             match node:
-                case (
-                    ast.Call(ast.Name("count"), [ast.Compare(ast.Name(name))])
-                    | ast.Call(ast.Name("highest" | "lowest"), [ast.Name(name), *_])
-                    | ast.Call(ast.Name("max" | "min"), [ast.Name(name)])
+                case ast.Call(ast.Name("count"), [ast.Compare(ast.Name(name))]) | ast.Call(
+                    ast.Name("highest" | "lowest"), [ast.Name(name), *_]
                 ):
                     names.append(name)
         return names

@@ -15,7 +15,7 @@ from oddsmith.sim.odds import Die
 from oddsmith.sim.pools import Pool
 from oddsmith.sim.typed import read_whole
 
-_POOL_READERS = "count(), highest(), lowest(), or max() or min() of one value"
+_POOL_READERS = "count(), highest() or lowest()"
 _NONE, _ONE = ast.Constant(0), ast.Constant(1)
 _COUNTED: dict[type, Callable[[Number], dict[str, Any]]] = {
     ast.GtE: lambda goal: {"at_least": goal},

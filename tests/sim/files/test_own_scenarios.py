@@ -221,9 +221,9 @@ RISK = """
     outcomes = ["best", "second", "worst", "sixes", "loot"]
     tables.prize = { "..-1" = 0, "0..4" = 1, "5.." = 10 }
     steps.attack = "(armies)d6"
-    steps.best = "max(attack)"
+    steps.best = "highest(attack)"
     steps.second = "highest(attack, 2) - best"
-    steps.worst = "min(attack)"
+    steps.worst = "lowest(attack)"
     steps.sixes = "count(attack == 6)"
     steps.loot = "prize[best + second - worst - 3]"
 """
