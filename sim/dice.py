@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from oddsmith.sim import limits, odds
 from oddsmith.sim.errors import OddsmithError, TooLargeError
-from oddsmith.sim.number import Number, Value, cases, ceil, clip, floor, maximum, number
+from oddsmith.sim.number import Number, Value, cases, ceil, clip, floor, maximum, number, whole
 from oddsmith.sim.odds import Die, Odds
-from oddsmith.sim.pools import Pool
+from oddsmith.sim.pools import Pool, dice_kept
 from oddsmith.sim.rolls import Roll, Table, table
 
 SHADOWRUN_DIE = Die.numbered(6).exploding()
@@ -44,7 +44,7 @@ class Dice:
         dice, keep = _pool(count), lowest if highest is None else highest
         kept = dice if keep is None else dice_kept(keep)
         end = "highest" if lowest is None else "lowest"
-        sides = die if isinstance(die, Die) else _whole(die, "a die's size", 1, limits.SIDES)
+        sides = die if isinstance(die, Die) else whole(die, "a die's size", 1, limits.SIDES)
 
         def how() -> str:
             pool = _dice(dice, sides)
@@ -109,8 +109,8 @@ class Dice:
     ) -> Test:
         """Shadowrun's success test. A reroll rolls every failed die again."""
         dice = _pool(count)
-        target = _whole(maximum(ceil(tn), lowest_tn), "a target number", 0, limits.TARGET_NUMBER)
-        again = _whole(rerolls, "the number of rerolls", 0, limits.DICE)
+        target = whole(maximum(ceil(tn), lowest_tn), "a target number", 0, limits.TARGET_NUMBER)
+        again = whole(rerolls, "the number of rerolls", 0, limits.DICE)
         if len(die.shares) < 2 or die.faces[0] in die.again:
             raise OddsmithError("a success test needs a die with a lowest face that can fail")
 
@@ -194,21 +194,5 @@ def _die_or_dice(count: Number) -> str:
     return "die" if str(count) == "1" else "dice"
 
 
-def dice_kept(count: Value) -> Number:
-    return _whole(count, "the number of dice kept", 0, limits.DICE)
-
-
 def _pool(count: Value) -> Number:
-    return _whole(count, "the number of dice", 0, limits.DICE)
-
-
-def _whole(value: Value, what: str, low: int, high: int) -> Number:
-    value = number(value)
-    if value.fixed and value.bottom == 1 and low <= int(value) <= high:
-        return value
-    return (
-        clip(floor(value), low, high)
-        .failing(value % 1, f"{what} can be a fraction. Round it with floor() or ceil()")
-        .failing(value < low, f"{what} can be less than {low}. Hold it up with max()")
-        .failing(value > high, f"{what} can be more than {high:,}, the limit")
-    )
+    return whole(count, "the number of dice", 0, limits.DICE)

@@ -248,6 +248,19 @@ def clip(value: Value, low: Value, high: Value) -> Number:
     return minimum(maximum(value, low), high)
 
 
+def whole(value: Value, what: str, low: int, high: int) -> Number:
+    """The value, with a fault on the rolls where it is not a whole number in this range."""
+    value = number(value)
+    if value.fixed and value.bottom == 1 and low <= int(value) <= high:
+        return value
+    return (
+        clip(floor(value), low, high)
+        .failing(value % 1, f"{what} can be a fraction. Round it with floor() or ceil()")
+        .failing(value < low, f"{what} can be less than {low}. Hold it up with max()")
+        .failing(value > high, f"{what} can be more than {high:,}, the limit")
+    )
+
+
 def where(test: Value, yes: Value, no: Value) -> Number:
     """`yes if test else no`, trial by trial. A fault in the branch not taken is no fault."""
     test, yes, no = number(test), number(yes), number(no)

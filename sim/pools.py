@@ -6,11 +6,15 @@ from typing import TypeAlias
 
 from oddsmith.sim import limits, odds
 from oddsmith.sim.errors import TooLargeError
-from oddsmith.sim.number import Number, Value, ceil, floor, maximum, minimum, number
+from oddsmith.sim.number import Number, Value, ceil, floor, maximum, minimum, number, whole
 from oddsmith.sim.odds import Die
 
 # Rolls how many of some dice, all known to show a face in a band, show one in its upper part.
 Split: TypeAlias = Callable[[str, Number, range, range], Number]
+
+
+def dice_kept(count: Value) -> Number:
+    return whole(count, "the number of dice kept", 0, limits.DICE)
 
 
 class Pool:
@@ -48,7 +52,7 @@ class Pool:
 
     def _kept(self, keep: Value, from_top: bool) -> Number:
         self._split_between(self._name, self._faces[0], self._faces[-1])
-        total, wanted = number(0), number(keep)
+        total, wanted = number(0), dice_kept(keep)
         for band in sorted(self._bands, key=lambda band: band[0], reverse=from_top):
             taken = minimum(self._bands[band], wanted)
             total, wanted = total + taken * band[0], maximum(wanted - taken, 0)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from oddsmith.sim import limits
-from oddsmith.sim.dice import SHADOWRUN_DIE, Dice, dice_kept
+from oddsmith.sim.dice import SHADOWRUN_DIE, Dice
 from oddsmith.sim.errors import OddsmithError, at
 from oddsmith.sim.language.formula import Formula, Written
 from oddsmith.sim.language.values import as_number
@@ -62,13 +62,13 @@ class Rolling(ABC):
         return self._rolled(_Handful(self.number(count), self._faces(die), *kept))
 
     def _highest(self, pool: ast.expr, keep: ast.expr = _ONE) -> Number:
-        kept = dice_kept(self.number(keep))
+        kept = self.number(keep)
         if named := self._named_pool(pool):
             return named.highest(kept)
         return self._rolled(self._whole_pool(pool)._replace(highest=kept))
 
     def _lowest(self, pool: ast.expr, keep: ast.expr = _ONE) -> Number:
-        kept = dice_kept(self.number(keep))
+        kept = self.number(keep)
         if named := self._named_pool(pool):
             return named.lowest(kept)
         return self._rolled(self._whole_pool(pool)._replace(lowest=kept))

@@ -105,3 +105,11 @@ def test_a_pool_where_tens_earn_another_die():
 def test_large_rolls_do_not_wrap(expression, mean):
     assert oddsmith.odds(expression).mean() == pytest.approx(mean)
     assert oddsmith.odds(expression, trials=200_000).mean() == pytest.approx(mean, rel=0.01)
+
+
+@pytest.mark.parametrize(("keep", "cause"), [(-1, "less than 0"), (1.5, "a fraction")])
+def test_a_pool_refuses_to_keep_an_impossible_number_of_dice(keep, cause):
+    pool = oddsmith.Dice().pool("Attack", 3, 6)
+    for read in (pool.highest, pool.lowest):
+        with pytest.raises(oddsmith.OddsmithError, match=f"dice kept can be {cause}"):
+            read(keep).exactly()
