@@ -189,9 +189,11 @@ class _Survey:
 
     @property
     def _how(self) -> object:
-        return self.method.exact, self.method.trials, self.method.seed
+        return self.method.trials, self.method.seed
 
     def _recalled(self, cell: Block) -> Cell | None:
+        if self.method.exact is not None:  # a remembered cell may be of either kind
+            return None
         return self.method.memory.recall(self._at_first_cell(cell), self._how, self.grid.statistics)
 
     def _store_cell(self, cell: Block, found: Cell) -> None:

@@ -70,20 +70,16 @@ class Wording:
     def _at(self, name: str, value: Any) -> str:
         setting, label = self.scenario.settings[name], self.setting(name)
         words = setting.words(value)
-        if isinstance(setting, Amount) and value != 1 and _is_count(label):
-            return f"{words} {label}"
         if isinstance(setting, Amount):
-            return (
-                f"{label} at {words}"
-                if label.count(" ") > 2 or _is_count(label)
-                else f"{label} {words}"
-            )
+            if _is_count(label):
+                return f"{label} at {words}" if value == 1 else f"{words} {label}"
+            return f"{label} at {words}" if label.count(" ") > 2 else f"{label} {words}"
         if isinstance(setting, Switch) and " " not in label:
             return label if value else f"no {label}"
-        if not self.is_bare(name) and len(words) > 8:  # long enough to stand alone
-            return words
-        if isinstance(setting, Choice) and self.is_bare(name) and label.count(" ") < 2:
-            return self.pick(name, value)
+        if isinstance(setting, Choice):
+            stands_alone = label.count(" ") < 2 if self.is_bare(name) else len(words) > 8
+            if stands_alone:
+                return self.pick(name, value)
         return f"{label}: {words}"
 
     def outcome(self, name: str) -> str:

@@ -75,7 +75,7 @@ class Study:
         """The inputs that matter most among those that a chart or table holds still."""
         inputs = scenario.with_role("input", "pick")
         held = [name for name in inputs if name not in varied and scenario.values[name]]
-        if scenario.name not in self.book.own:  # whose choices are catalogues, slow to rank
+        if scenario.name not in self.book.own:  # a shipped choice is a catalogue, slow to rank
             held = [name for name in held if isinstance(scenario.settings[name], Amount)]
         weighty = weightiest_inputs(scenario, outcomes, held, self.method)
         names = list(dict.fromkeys([*(n for n in held if n in scenario.changes), *weighty]))

@@ -25,7 +25,8 @@ class Pool:
         self._faces: list[int] = results[chances > 0].tolist()
         if len(self._faces) > limits.POOL_FACES:
             raise TooLargeError(f"a die in a named pool has at most {limits.POOL_FACES:,} results")
-        self._name, self.size, self._split = name, count, split
+        self.size, self.die = count, die
+        self._name, self._split = name, split
         self._bands = {range(self._faces[0], self._faces[-1] + 1): count}
 
     def count(

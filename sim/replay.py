@@ -47,9 +47,8 @@ class Replay(Dice):
     def pool(self, name: str, count: Value, die: Die | int) -> Pool:
         """Its dice are shown one by one, unless the rolls given are counts of them."""
         counted = super().pool(name, count, die)
-        label, size = self._titled(name), counted.size
+        label, size, kind = self._titled(name), counted.size, counted.die
         self._made.append(label)
-        kind = die if isinstance(die, Die) else Die.numbered(die)
         results, chances = single(kind)
         if (given := self._given.get(plain_name(label))) is not None:
             faces = [_read(label, face) for face in _listed(given)]
