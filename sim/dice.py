@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from oddsmith.sim import limits, odds
-from oddsmith.sim.errors import OddsmithError, TooLargeError
+from oddsmith.sim.errors import OddsmithError, TooLargeError, plain_name
 from oddsmith.sim.number import Number, Value, cases, ceil, clip, floor, maximum, number, whole
 from oddsmith.sim.odds import Die, Odds
 from oddsmith.sim.pools import Pool, dice_kept
@@ -48,7 +48,9 @@ class Dice:
 
         def how() -> str:
             pool = _dice(dice, sides)
-            return pool if keep is None else f"{pool}, keeping the {end} {kept}"
+            if keep is None:
+                return pool if str(dice) == "1" else f"{pool}, added up"
+            return f"{pool}, keeping the {end} {kept}"
 
         counts = (dice,) if keep is None else (dice, kept)
         function = odds.total if keep is None else getattr(odds, end)
@@ -109,7 +111,9 @@ class Dice:
     ) -> Test:
         """Shadowrun's success test. A reroll rolls every failed die again."""
         dice = _pool(count)
-        target = whole(maximum(ceil(tn), lowest_tn), "a target number", 0, limits.TARGET_NUMBER)
+        target = whole(
+            maximum(ceil(tn), lowest_tn), "a target number", -limits.SIDES, limits.TARGET_NUMBER
+        )
         again = whole(rerolls, "the number of rerolls", 0, limits.DICE)
         if len(die.shares) < 2 or die.faces[0] in die.again:
             raise OddsmithError("a success test needs a die with a lowest face that can fail")
@@ -121,7 +125,7 @@ class Dice:
             return f"{pool} at TN {target}{extra}"
 
         result = self._roll(
-            name, how, odds.success_tests, (die, rule_of_one), (dice, target, again)
+            name, how, odds.success_tests, (die, bool(rule_of_one)), (dice, target, again)
         )
         return Test(maximum(result, 0), result == odds.BOTCH)
 
@@ -163,15 +167,23 @@ class Dice:
         fixed: tuple[Hashable, ...],
         varying: tuple[Number, ...],
     ) -> Number:
-        name = self._titled(name)
-        self._times_rolled[name] += 1
         self._rolls += 1
         if self._rolls > limits.ROLLS:
             raise TooLargeError(f"one trial would make more than {limits.ROLLS:,} rolls")
-        if (times := self._times_rolled[name]) > 1:
-            name = f"{name} ({times})"
         row, ranges = cases(*varying)
-        return self._result(name, how, table(function, fixed, ranges), row)
+        return self._result(self._unused(name), how, table(function, fixed, ranges), row)
+
+    def _unused(self, name: str) -> str:
+        """Two rolls of one name would share their luck, so a repeat is numbered."""
+        name = self._titled(name)
+        self._times_rolled[spelling := plain_name(name)] += 1
+        if self._times_rolled[spelling] == 1:
+            return name
+        while self._times_rolled[plain_name(f"{name} ({self._times_rolled[spelling]})")]:
+            self._times_rolled[spelling] += 1
+        numbered = f"{name} ({self._times_rolled[spelling]})"
+        self._times_rolled[plain_name(numbered)] = 1
+        return numbered
 
     def _result(self, name: str, how: Callable[[], str], odds: Table, row: Number) -> Number:
         low, high = int(odds.results[0]), int(odds.results[-1])
@@ -186,7 +198,7 @@ def _numbered(function: Callable[..., Odds], sides: int, *counts: int) -> Odds:
 def _dice(count: Number, die: Die | Number) -> str:
     pool = count if count.fixed else f"({count})"
     if isinstance(die, Die):
-        return f"{pool}{die}"
+        return f"{pool} \N{MULTIPLICATION SIGN} ({die.name})" if die.name else f"{pool}{die}"
     return f"{pool}d{die}" if die.fixed else f"{pool}d({die})"
 
 

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.random.bit_generator import ISeedSequence
 
-from oddsmith.sim.rolls import Table
 from oddsmith.sim.steps import Array
 
 _FINE_BITS = 40  # settle a cell that straddles two results
@@ -90,31 +89,3 @@ class Cells:
             drawn += (cell > edge).view(np.int8) * rise
             straddles |= cell == edge
         return drawn, straddles
-
-
-class Pairs:
-    """Draws two trials with one look-up, from the odds of both together.
-
-    The second trial's luck then depends on the odds, so this is for plain dice, which variants
-    of a rule mostly leave alone.
-    """
-
-    def __init__(self, results: Array, chances: Array) -> None:
-        self._dtype = results.dtype
-        both = np.stack(np.broadcast_arrays(results[:, None], results), axis=-1)
-        packed = both.ravel().view(f"i{2 * results.itemsize}")
-        self._cells = Cells(packed, np.outer(chances, chances).reshape(1, -1))
-
-    @staticmethod
-    def suit(table: Table) -> bool:
-        """More likely results than a d20 has would leave too many cells to settle."""
-        rows, width = table.chances.shape
-        likely = 1 / np.square(table.chances).sum()
-        return rows == 1 and width < 128 and likely < 21 and not table.counts_successes
-
-    def draw(self, luck: Luck, row: Array | None = None) -> Array:
-        stream, size, only = luck
-        if only is None:
-            return self._cells.draw(Luck(stream, (size + 1) // 2)).view(self._dtype)[:size]
-        both = self._cells.draw(Luck(stream, (size + 1) // 2, only >> 1)).view(self._dtype)
-        return both[np.arange(0, len(both), 2) + (only & 1)]

@@ -31,9 +31,10 @@ class TooManyStatesError(TooLargeError):
 class Spread(NamedTuple):
     """An outcome's values and chances, at each position of the axes that it depends on."""
 
-    positions: Mapping[str, Array]
+    positions: Mapping[int, Array]
     values: Array
     chances: Array
+    effort: int  # about how many nanoseconds it took
 
 
 @dataclass(eq=False)
@@ -183,7 +184,9 @@ def enumerate_outcomes(plan: Plan, work: int) -> dict[str, Spread]:
 
 
 def _spread(outcome: Number, work: int) -> Spread:
-    states = _Enumeration([outcome.top, outcome.bottom], work).states()
-    positions = {step.name: at for step, at in states.known.items() if isinstance(step, Axis)}
+    enumeration = _Enumeration([outcome.top, outcome.bottom], work)
+    states = enumeration.states()
+    effort = 5 * (work - enumeration.work_left) + 20_000 * len(enumeration.steps)
+    positions = {step.dimension: at for step, at in states.known.items() if isinstance(step, Axis)}
     values = values_of(outcome, states.known, len(states.chances))
-    return Spread(positions, values.astype(float), states.chances)
+    return Spread(positions, values.astype(float), states.chances, effort + 100 * len(values))

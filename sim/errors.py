@@ -1,5 +1,7 @@
 """The errors that a user can cause, each worded for that user."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -33,6 +35,21 @@ def find(kind: str, name: object, known: Iterable[str]) -> str:
     if (typed := plain_name(name)) in spellings:
         return spellings[typed]
     raise unknown(kind, name, spellings.values())
+
+
+def near_miss(name: str, known: Iterable[str]) -> str | None:
+    """The known name that is one slip of the fingers away. `hit_1` and `hit_2` are no slip."""
+
+    def stem(text: str) -> str:
+        return re.sub(r"\d+|(?<=_)[a-z]$|^[a-z](?=_)", "", text)
+
+    unlike = [option for option in known if stem(option) != stem(name)]
+    for option in get_close_matches(name, unlike, cutoff=0.74):
+        swapped = Counter(option) == Counter(name)
+        shared = (Counter(option) & Counter(name)).total()
+        if swapped or max(len(option), len(name)) - shared <= 1:
+            return option
+    return None
 
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> OddsmithError:

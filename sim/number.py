@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable, Mapping, Sequence
+from decimal import Decimal
 from fractions import Fraction
 from functools import reduce
 from itertools import product
@@ -13,12 +14,17 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from oddsmith.sim import limits, steps
-from oddsmith.sim.errors import OddsmithError, TooLargeError
+from oddsmith.sim.errors import OddsmithError, TooLargeError, quoted
 from oddsmith.sim.steps import Array, Term
+from oddsmith.sim.typed import fraction_meant
 
 _IN_PYTHON = (
     "this number depends on a roll, so if, and, or, min, max and range cannot use it. "
     "Use where(), &, |, minimum() and maximum()"
+)
+_HALVES = (
+    "round() meets a half, which Python rounds to even and players round up. "
+    "Write nearest(x) to round it up, or floor(x) or ceil(x)"
 )
 
 
@@ -37,7 +43,7 @@ class UndecidedError(OddsmithError):
 
     def __init__(self, message: str, *terms: Term) -> None:
         super().__init__(message)
-        self.varied = [step.name for step in steps.lineage(terms) if isinstance(step, steps.Axis)]
+        self.waits_on = set(steps.lineage(terms))
 
 
 class Number:
@@ -116,7 +122,9 @@ class Number:
         return tabulate(_power, self, power)
 
     __radd__ = __add__
-    __rmul__ = __mul__
+
+    def __rmul__(self, other: Value) -> Number:
+        return NotImplemented if isinstance(other, Sequence) else self * other
 
     def __rsub__(self, other: Value) -> Number:
         return number(other) - self
@@ -141,6 +149,16 @@ class Number:
 
     def __abs__(self) -> Number:
         return maximum(maximum(self, -self), 0)
+
+    def __round__(self, digits: int | None = None) -> Number:
+        scale = Fraction(10) ** (digits or 0)
+        return (nearest(self * scale) / scale).failing(self * scale % 1 == 0.5, _HALVES)
+
+    def __divmod__(self, other: Value) -> tuple[Number, Number]:
+        return self // other, self % other
+
+    def __trunc__(self) -> Number:
+        return where(self < 0, ceil(self), floor(self))
 
     def __floor__(self) -> Number:
         return floor(self)
@@ -170,13 +188,17 @@ class Number:
         return Number(steps.subtract(1, _truth(self)), 1, self.faults)
 
     def __and__(self, other: Value) -> Number:
-        return where(self, number(other) != 0, 0)
+        return where(self, _test(other) != 0, 0)
 
     def __or__(self, other: Value) -> Number:
-        return ~(~self & ~number(other))
+        return ~(~self & ~_test(other))
+
+    def __xor__(self, other: Value) -> Number:
+        return ~self != ~_test(other)
 
     __rand__ = __and__
     __ror__ = __or__
+    __rxor__ = __xor__
 
     def __bool__(self) -> bool:
         return bool(self.exactly())
@@ -197,27 +219,50 @@ class Number:
             return str(self.top) if self.bottom == 1 else f"{float(self):.6g}"
         return "{:g} to {:g}".format(*self.bounds())
 
+    def __format__(self, spec: str) -> str:
+        if not spec:
+            return repr(self)
+        return format(int(self) if self.bottom == 1 else float(self), spec)
+
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *args: Value) -> Any:
-        if method != "__call__" or ufunc not in _NUMPY:
-            return NotImplemented
-        return _NUMPY[ufunc](*map(number, args))
+        from oddsmith.sim.numpy_calls import namesake
+
+        return namesake(ufunc if method == "__call__" else getattr(ufunc, method), args, {})
 
     def __array_function__(self, function: Any, _: Any, args: Any, options: Any) -> Any:
-        return _NUMPY[function](*args, **options) if function in _NUMPY else NotImplemented
+        from oddsmith.sim.numpy_calls import namesake
+
+        return namesake(function, args, options)
 
 
 Value: TypeAlias = Number | int | float | Fraction
 
 
 def number(value: Value) -> Number:
-    """A float means the decimal that it prints as: 0.2 is one fifth."""
+    """A float means the fraction that it was written as: 0.2 is a fifth, and 1 / 3 a third."""
     if isinstance(value, Number):
         return value
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        value = value[()]
     if isinstance(value, int | np.integer | np.bool_):
         return Number(int(value))
-    exact = value if isinstance(value, Fraction) else Fraction(str(value))
+    if not isinstance(value, Fraction | float | np.floating | Decimal) or not math.isfinite(value):
+        raise OddsmithError(
+            f"{quoted(value)} is not a number that a rule can use. To choose from a list or an "
+            "array, write look_up(list, index)"
+        )
+    exact = Fraction(value) if isinstance(value, Fraction | Decimal) else fraction_meant(value)
     steps.check_size(exact.numerator, exact.denominator)
     return Number(exact.numerator, exact.denominator)
+
+
+def _test(value: Value) -> Number:
+    if isinstance(value, int) and value in (~0, ~1):
+        raise OddsmithError(
+            f"a test here is {value}, which is what ~ makes of Python's own True or False. "
+            "Write `not x` for those, as in `roll & (not x)`"
+        )
+    return number(value)
 
 
 def floor(value: Value) -> Number:
@@ -263,7 +308,7 @@ def whole(value: Value, what: str, low: int, high: int) -> Number:
 
 def where(test: Value, yes: Value, no: Value) -> Number:
     """`yes if test else no`, trial by trial. A fault in the branch not taken is no fault."""
-    test, yes, no = number(test), number(yes), number(no)
+    test, yes, no = _test(test), number(yes), number(no)
     holds = _truth(test)
     if isinstance(yes.bottom, int) and isinstance(no.bottom, int):
         yes_top, no_top, bottom = _common(yes, no)
@@ -375,29 +420,3 @@ def _combine(operation: Callable[[Term, Term], Term], a: Value, b: Value) -> Num
 def _compare(operation: Callable[[Term, Term], Term], a: Value, b: Value) -> Number:
     both = _combine(operation, a, b)
     return Number(both.top, 1, both.faults)
-
-
-_NUMPY: dict[Any, Callable[..., Number]] = {
-    np.where: where,
-    np.clip: clip,
-    np.minimum: minimum,
-    np.maximum: maximum,
-    np.floor: floor,
-    np.ceil: ceil,
-    np.absolute: abs,
-    np.logical_and: operator.and_,
-    np.logical_or: operator.or_,
-    np.logical_not: operator.invert,
-    # A NumPy scalar on the left of an operator arrives as one of these.
-    np.add: operator.add,
-    np.subtract: operator.sub,
-    np.multiply: operator.mul,
-    np.divide: operator.truediv,
-    np.floor_divide: operator.floordiv,
-    np.less: operator.lt,
-    np.less_equal: operator.le,
-    np.greater: operator.gt,
-    np.greater_equal: operator.ge,
-    np.equal: operator.eq,
-    np.not_equal: operator.ne,
-}

@@ -1,9 +1,9 @@
 """The odds of single rolls, in closed form."""
 
 import math
-from collections import Counter
+import operator
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
@@ -25,17 +25,26 @@ class Odds(NamedTuple):
 
 @dataclass(frozen=True)
 class Die:
-    faces: Sequence[int]  # equally likely
+    """A die with any faces, such as `Die([0, 0, 1, 2])` or `Die(range(1, 11), again=[10])`."""
+
+    faces: Sequence[int]
     again: Sequence[int] = ()  # these roll again and add
     reroll: Sequence[int] = ()  # these are rerolled once, and the second roll stands
+    _: KW_ONLY
+    reroll_first: Sequence[int] = ()  # the same, but not on the rolls that `again` earns
+    weights: Sequence[float] = ()  # one for each face, if they are not equally likely
+    name: str = ""  # the roll that it stands for
 
     def __post_init__(self) -> None:
         if not 1 <= len(self.faces) <= limits.SIDES:
             raise OddsmithError(f"a die has 1 to {limits.SIDES:,} faces")
-        object.__setattr__(self, "faces", tuple(sorted(self.faces)))
-        object.__setattr__(self, "again", tuple(sorted(set(self.again))))
-        object.__setattr__(self, "reroll", tuple(sorted(set(self.reroll))))
-        if not set(self.reroll) <= set(self.faces):
+        faces = map(operator.index, self.faces)
+        weighted = sorted(zip(faces, self.weights or [1] * len(self.faces), strict=True))
+        object.__setattr__(self, "faces", tuple(face for face, _ in weighted))
+        object.__setattr__(self, "weights", tuple(weight for _, weight in weighted))
+        for part in ("again", "reroll", "reroll_first"):
+            object.__setattr__(self, part, tuple(sorted(set(getattr(self, part)))))
+        if not {*self.reroll, *self.reroll_first} <= set(self.faces):
             raise OddsmithError("a die can reroll only a face that it has")
         if max(abs(self.faces[0]), abs(self.faces[-1])) > limits.SIDES:
             raise TooLargeError(f"a face is at most {limits.SIDES:,}")
@@ -53,9 +62,19 @@ class Die:
 
     @cached_property
     def shares(self) -> dict[int, float]:
-        first = {face: times / len(self.faces) for face, times in Counter(self.faces).items()}
-        rerolled = {face: first[face] for face in self.reroll}
-        second = sum(rerolled.values())
+        """The chance of each face on the first roll."""
+        return self._after_rerolling({*self.reroll, *self.reroll_first})
+
+    @cached_property
+    def extra(self) -> "Die":
+        """The die that is rolled when this one rolls again."""
+        return replace(self, reroll_first=()) if self.reroll_first else self
+
+    def _after_rerolling(self, rerolled: set[int]) -> dict[int, float]:
+        first, whole = dict.fromkeys(self.faces, 0.0), math.fsum(self.weights)
+        for face, weight in zip(self.faces, self.weights, strict=True):
+            first[face] += weight / whole
+        second = math.fsum(first[face] for face in rerolled)
         return {face: share * ((face not in rerolled) + second) for face, share in first.items()}
 
     def __str__(self) -> str:
@@ -66,7 +85,10 @@ class Die:
         elif faces[0] != 1:
             name += f" numbered {faces[0]} to {faces[-1]}"
         if self.reroll:
-            name += f" (each {' or '.join(map(str, self.reroll))} is rerolled once)"
+            extra = ", on the extra rolls too" if again else ""
+            name += f" (each {' or '.join(map(str, self.reroll))} is rerolled once{extra})"
+        if self.reroll_first:
+            name += f" (a first {' or '.join(map(str, self.reroll_first))} is rerolled once)"
         return f"{name} (each {again} rolls again and adds)" if again else name
 
 
@@ -113,7 +135,14 @@ def single(die: Die) -> Odds:
     stops = np.zeros(die.faces[-1] - die.faces[0] + 1)
     for face, share in die.shares.items():
         stops[face - die.faces[0]] = 0 if face in die.again else share
-    return _from(die.faces[0], _repeated(stops, {face: die.shares[face] for face in die.again}))
+    repeats = {face: die.shares[face] for face in die.again}
+    if not (repeats and die.reroll_first):
+        return _from(die.faces[0], _repeated(stops, repeats))
+    later = single(die.extra).chances
+    chances = np.pad(stops, (0, len(later) + max(repeats) - len(stops)))
+    for face, share in repeats.items():
+        chances[face : face + len(later)] += share * later
+    return _from(die.faces[0], chances)
 
 
 def _sum_of(one: Odds, dice: int) -> Odds:
@@ -195,12 +224,13 @@ def among(die: Die, band: range, part: range, dice: int) -> Odds:
 def _reaching(die: Die, up_to: int) -> dict[int, float]:
     """The chance that one die meets each target, however often it must roll again."""
     chance: dict[int, float] = {}
+    after = _reaching(die.extra, up_to) if die.reroll_first else chance
     stops, from_the_top = 0.0, {}
     for face in range(die.faces[-1], die.faces[0], -1):
         stops += 0 if face in die.again else die.shares.get(face, 0)
         from_the_top[face] = stops
     for goal in range(die.faces[0] + 1, up_to + 1):
-        later = sum(die.shares[face] * chance.get(goal - face, 1.0) for face in die.again)
+        later = sum(die.shares[face] * after.get(goal - face, 1.0) for face in die.again)
         chance[goal] = from_the_top.get(goal, 0) + later
     return chance
 

@@ -1,12 +1,13 @@
 """Dice that are rolled once and read in several ways, as when ones cancel successes."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import TypeAlias
 
 from oddsmith.sim import limits, odds
 from oddsmith.sim.errors import TooLargeError
-from oddsmith.sim.number import Number, Value, ceil, floor, maximum, minimum, number, whole
+from oddsmith.sim.number import Number, Value, ceil, floor, maximum, minimum, number, where, whole
 from oddsmith.sim.odds import Die
 
 # Rolls how many of some dice, all known to show a face in a band, show one in its upper part.
@@ -67,3 +68,37 @@ class Pool:
                 count, upper = self._bands.pop(band), range(face, band.stop)
                 self._bands[upper] = above = self._split(name, count, band, upper)
                 self._bands[range(band.start, below + 1)] = maximum(count - above, 0)
+
+
+class Hand:
+    """A pool that is known die by die. Each value comes with whether it is there at all."""
+
+    def __init__(self, values: Sequence[Number], present: Sequence[Value] | None = None) -> None:
+        self._dice = list(zip(values, present or [True] * len(values), strict=True))
+
+    def count(
+        self, name: str, *, at_least: Value | None = None, at_most: Value | None = None
+    ) -> Number:
+        found = number(0)
+        for value, there in self._dice:
+            low, high = (value if end is None else end for end in (at_least, at_most))
+            found += number(there) & (value >= low) & (value <= high)
+        return found
+
+    def total(self) -> Number:
+        return sum((where(there, value, 0) for value, there in self._dice), number(0))
+
+    def highest(self, keep: Value = 1) -> Number:
+        wanted = dice_kept(keep)
+        least = math.floor(min((value.bounds()[0] for value, _ in self._dice), default=0))
+        best = [number(least)] * min(int(wanted.bounds()[1]), len(self._dice))
+        for value, there in self._dice:
+            value = where(there, value, least)
+            for place, held in enumerate(best):
+                best[place], value = maximum(held, value), minimum(held, value)
+        kept = minimum(wanted, self.count(""))
+        return sum((where(kept > place, value, 0) for place, value in enumerate(best)), number(0))
+
+    def lowest(self, keep: Value = 1) -> Number:
+        turned = Hand([-value for value, _ in self._dice], [there for _, there in self._dice])
+        return -turned.highest(keep)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oddsmith.sim.drawing import Cells, Luck, Pairs
+from oddsmith.sim.drawing import Cells, Luck
 from oddsmith.sim.guards import Guard, guards
 from oddsmith.sim.rolls import Roll
 from oddsmith.sim.shortcuts import Shortcuts
@@ -77,15 +77,11 @@ class Roller:
             known[step][only] = some.get(step, 0)
 
 
-def _cells(rolls: Mapping[Step, Roll]) -> Iterator[tuple[Step, Cells | Pairs]]:
-    # Two variants in one plan that roll different dice can share their luck only one by one.
-    named = {roll.name: roll.table for roll in rolls.values()}
-    changed = {roll.name for roll in rolls.values() if not roll.table.rolls_like(named[roll.name])}
+def _cells(rolls: Mapping[Step, Roll]) -> Iterator[tuple[Step, Cells]]:
     # Repeated rounds make the same roll many times, and can share its cells.
-    made: dict[Hashable, Cells | Pairs] = {}
+    made: dict[Hashable, Cells] = {}
     for step, roll in rolls.items():
         results, chances = roll.table.results, roll.table.chances
-        kind = Pairs if Pairs.suit(roll.table) and roll.name not in changed else Cells
-        if (key := (kind, id(chances), results.dtype, results.tobytes())) not in made:
-            made[key] = kind(results, chances)
+        if (key := (id(chances), results.dtype, results.tobytes())) not in made:
+            made[key] = Cells(results, chances)
         yield step, made[key]

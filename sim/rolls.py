@@ -10,7 +10,7 @@ import numpy as np
 
 from oddsmith.sim import limits
 from oddsmith.sim.errors import TooLargeError
-from oddsmith.sim.odds import Odds, among, hits, stress_roll, success_tests
+from oddsmith.sim.odds import Odds, stress_roll, success_tests
 from oddsmith.sim.steps import Array, Step
 
 
@@ -25,10 +25,6 @@ class Table:
         """Then the lowest result stands for a botch, which scores 0."""
         return self.kind in (success_tests, stress_roll)
 
-    @property
-    def counts_successes(self) -> bool:
-        return self.kind in (success_tests, hits, among)
-
     @cached_property
     def distinct(self) -> tuple[Array, Array]:
         """The results and their chances, where arithmetic has made some results equal."""
@@ -38,9 +34,6 @@ class Table:
         if len(starts) == len(results):
             return self.results, self.chances
         return results[starts], np.add.reduceat(self.chances[:, order], starts, axis=1)
-
-    def rolls_like(self, other: "Table") -> bool:
-        return self.chances is other.chances or np.array_equal(self.chances, other.chances)
 
 
 @dataclass(eq=False, repr=False)

@@ -169,6 +169,7 @@ class Rulebook:
                 character=character or each.character,
                 settings={**each.settings, **changes},
                 across={n: values for n, values in each.across.items() if n not in fixed},
+                vary={n: values for n, values in each.vary.items() if n not in fixed},
             )
             for each in self.targets
             if each.scenario == name

@@ -77,13 +77,14 @@ class Scenario:
 
     def changed(self, changes: Mapping[str, Any] | None) -> "Scenario":
         """The same scenario with some settings changed, each one checked."""
-        checked = dict(self.changes)
+        checked: dict[str, Any] = {}
         for typed, raw in (changes or {}).items():
             with at(self.name):
-                name = self.setting_named(typed)
+                if (name := self.setting_named(typed)) in checked:
+                    raise OddsmithError(f"{name} is set twice")
             with at(name):
                 checked[name] = self.settings[name].read(raw)
-        return replace(self, changes=checked) if changes else self
+        return replace(self, changes={**self.changes, **checked}) if changes else self
 
     def as_printed(self) -> "Scenario":
         """With its knobs as they are, and its inputs back at their defaults."""
@@ -126,6 +127,12 @@ class Scenario:
     def with_role(self, *roles: str) -> list[str]:
         return [name for name, setting in self.settings.items() if setting.role in roles]
 
+    def filled_in(self) -> Any:
+        """The sheet of settings that the rule is handed."""
+        sheet = self.sheet()
+        vars(sheet).update({n: self.settings[n].in_rule(v) for n, v in self.values.items()})
+        return sheet
+
     def play(
         self,
         dice: Dice,
@@ -133,8 +140,7 @@ class Scenario:
         outcomes: Iterable[str] | None = None,
     ) -> dict[str, Number]:
         """Play the rule once. `rolled` replaces settings with numbers that vary."""
-        sheet = self.sheet()
-        vars(sheet).update({n: self.settings[n].in_rule(v) for n, v in self.values.items()})
+        sheet = self.filled_in()
         vars(sheet).update(rolled or {})
         results = self.rule(dice, sheet)
         if not isinstance(results, Mapping) or results.keys() != self.outcomes.keys():

@@ -7,7 +7,16 @@ from fractions import Fraction
 from typing import Any, Generic, Literal, Self, TypeVar, overload
 
 from oddsmith.sim import limits
-from oddsmith.sim.errors import OddsmithError, TooLargeError, at, find, plain_name, quoted
+from oddsmith.sim.errors import (
+    OddsmithError,
+    TooLargeError,
+    at,
+    find,
+    near_miss,
+    plain_name,
+    quoted,
+    unknown,
+)
 from oddsmith.sim.language.evaluate import Scope
 from oddsmith.sim.language.formula import Formula, parse
 from oddsmith.sim.language.values import as_number
@@ -165,7 +174,12 @@ class Whole(Amount):
 
 
 @dataclass(frozen=True)
-class Switch(Setting[bool]):
+class Switch(Setting[Number]):
+    """Yes or no. In a rule it works with `if` and `not`, and with `&`, `|` and `~`."""
+
+    def in_rule(self, value: Any) -> Number:
+        return number(value)
+
     @property
     def allowed(self) -> str:
         return "true, false"
@@ -182,8 +196,25 @@ class Switch(Setting[bool]):
         return "yes" if value else "no"
 
 
+class Chosen(str):
+    """A choice's option in a rule. Comparing it gives a yes or no that `~` can turn round."""
+
+    options: Iterable[str] = ()
+
+    def __eq__(self, other: object) -> Number:  # type: ignore[override]
+        strange = isinstance(other, str) and str(other) not in self.options
+        if strange and (meant := near_miss(plain_name(other), self.options)):
+            raise unknown("option", other, [meant])
+        return number(str(self) == (str(other) if isinstance(other, str) else other))
+
+    def __ne__(self, other: object) -> Number:  # type: ignore[override]
+        return ~(self == other)
+
+    __hash__ = str.__hash__
+
+
 @dataclass(frozen=True)
-class Choice(Setting[str]):
+class Choice(Setting[Chosen]):
     """One of some named options. A mapping gives each its wording."""
 
     options: Sequence[str] | Mapping[str, str] = ()
@@ -203,6 +234,11 @@ class Choice(Setting[str]):
 
     def usual_values(self) -> list[Any]:
         return list(self.options)
+
+    def in_rule(self, value: Any) -> Chosen:
+        chosen = Chosen(value)
+        chosen.options = self.options
+        return chosen
 
     def words(self, value: Any) -> str:
         worded = self.options if isinstance(self.options, Mapping) else {}

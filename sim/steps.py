@@ -54,7 +54,7 @@ class Step:
 class Axis(Step):
     """The position along one varied setting, so that one pass covers a whole sweep."""
 
-    name: str
+    dimension: int
 
 
 @dataclass(eq=False, repr=False)

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -83,3 +83,12 @@ class Target:
     def heading(self) -> str:
         given = [self.character, *(f"{name}={value}" for name, value in self.settings.items())]
         return ", ".join(filter(None, [self.goal.text, *given]))
+
+
+def offered(targets: Iterable[Target]) -> dict[str, list[Any]]:
+    """Every value that any of the targets lets `tune` try."""
+    values: dict[str, list[Any]] = {}
+    for target in targets:
+        for name, more in target.vary.items():
+            values.setdefault(name, []).extend(more)
+    return values

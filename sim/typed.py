@@ -4,6 +4,7 @@ import re
 from fractions import Fraction
 from itertools import product
 from math import prod
+from typing import Any
 
 from oddsmith.sim import limits
 from oddsmith.sim.errors import OddsmithError, TooLargeError, quoted
@@ -18,12 +19,23 @@ _HINTS = {
 }
 
 
+def fraction_meant(value: Any) -> Fraction:
+    """Undo a float's drift, as in 0.1 + 0.2 or 1 / 3, which would cross a rule's line."""
+    printed = Fraction(str(value))
+    simple = printed.limit_denominator(10_000)
+    # A NumPy float32 keeps only seven digits.
+    drift = 1e-7 if getattr(value, "itemsize", 8) < 8 else 1e-13
+    if abs(simple - printed) <= drift * max(abs(float(printed)), 1e-2):
+        return simple
+    return Fraction(f"{float(printed):.15g}")
+
+
 def read_number(raw: object, *, percent: bool = False) -> Fraction:
     if isinstance(raw, Fraction):
         return raw
-    # Twelve digits undo the drift in floats such as 0.1 + 0.2, which would cross a rule's line.
-    text = f"{raw:.12g}" if isinstance(raw, float) else str(raw)
-    text = " ".join(text.lower().replace("\N{MINUS SIGN}", "-").replace("_", "").split())
+    if isinstance(raw, float) and abs(raw) < 1e12:
+        return fraction_meant(raw)
+    text = " ".join(str(raw).lower().replace("\N{MINUS SIGN}", "-").replace("_", "").split())
     if percent and text.endswith("%"):
         return read_number(text[:-1]) / 100
     if _THOUSANDS.fullmatch(text):

@@ -5,7 +5,7 @@ from functools import partial
 
 from oddsmith.sim.dice import Dice
 from oddsmith.sim.errors import OddsmithError, at, quoted
-from oddsmith.sim.files.shipped_calls import play_shipped
+from oddsmith.sim.files.shipped_calls import ShippedRules
 from oddsmith.sim.language.evaluate import Scope
 from oddsmith.sim.language.formula import Formula, parse
 from oddsmith.sim.language.values import as_number
@@ -39,7 +39,7 @@ def expression_scenario(
 def _rule(formulas: Mapping[str, Formula], book: Rulebook, dice: Dice, sheet: Settings) -> Outcomes:
     results = {}
     for name, formula in formulas.items():
-        scope = Scope(vars(sheet), dice, formula.text, partial(play_shipped, book.shipped))
+        scope = Scope(vars(sheet), dice, formula.text, ShippedRules(book.shipped))
         value = scope.result(formula, quoted(formula))
         with at(quoted(formula)):
             results[name] = as_number(value)

@@ -9,8 +9,9 @@ from oddsmith.sim import limits
 from oddsmith.sim.dice import Dice
 from oddsmith.sim.errors import OddsmithError, TooLargeError, at, find, quoted
 from oddsmith.sim.files.own_settings import label_for, own_outcome, own_setting
-from oddsmith.sim.files.shipped_calls import play_shipped
+from oddsmith.sim.files.shipped_calls import ShippedRules
 from oddsmith.sim.files.toml import keyed, shaped
+from oddsmith.sim.files.unread import refuse_unread_slips
 from oddsmith.sim.language.formula import Formula, is_name
 from oddsmith.sim.language.steps import ROUNDS, Steps
 from oddsmith.sim.language.tables import LookUpTable
@@ -51,11 +52,11 @@ class OwnRule:
             if isinstance(setting, Step):
                 formulas[name.lower()] = value
             elif isinstance(setting, Choice):
-                given[name.lower()] = Option(value, tuple(setting.options))
+                given[name.lower()] = Option(str(value), tuple(setting.options))
             else:
                 given[name.lower()] = number(value)
         given |= {name: table.with_entries(given) for name, table in self.tables.items()}
-        known = Steps(formulas, self.place).play(dice, given, partial(play_shipped, self.shipped))
+        known = Steps(formulas, self.place).play(dice, given, ShippedRules(self.shipped))
         results = {}
         for outcome, step in self.outcomes.items():
             with at(self.place(step)):
@@ -95,6 +96,8 @@ def own_scenario(name: str, raw: object, file: str, shipped: Callable[[str], Sce
     scenario = Scenario(name, question, settings, outcomes, rule)
     with at("examples"):
         examples = [_example(scenario, each) for each in shaped(spec.get("examples", []), list)]
+    shown = [*outcomes, *(key for each in examples for key in each.printed)]
+    refuse_unread_slips(formulas, names, shown)
     return replace(scenario, examples=examples)
 
 

@@ -131,6 +131,8 @@ def _target(book: Rulebook, number: int, raw: object) -> Target:
         character = spec.get("character") and find("character", spec["character"], book.characters)
         settings, across, vary = (_once(shaped(spec.get(key, {}), dict)) for key in keys[4:])
         book.played_by(character, scenario).changed(settings)
+        for name in settings.keys() & {*across, *vary}:
+            raise OddsmithError(f"{name} is both set and varied")
         return Target(
             scenario.name,
             Goal.read(shaped(spec["goal"], str), scenario),

@@ -1,29 +1,44 @@
 """Lets a formula play a shipped scenario, as in `tattoo.drain(force=2d4).boxes`."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from oddsmith.sim.dice import Dice
 from oddsmith.sim.language.values import Option
 from oddsmith.sim.number import Number, clip, floor, number
+from oddsmith.sim.odds import Die
 from oddsmith.sim.scenario import Scenario
 from oddsmith.sim.settings import Amount, Whole
 
 
-def play_shipped(
-    shipped: Callable[[str], Scenario], name: str, dice: Dice, changes: Mapping[str, Any]
-) -> dict[str, Number]:
-    scenario, rolled = shipped(name), {}
-    for typed, value in changes.items():
-        setting = scenario.settings[key := scenario.setting_named(typed)]
-        if isinstance(value, Number) and not value.fixed and isinstance(setting, Amount):
-            rolled[key] = _in_range(key, value, setting)
-        else:
-            scenario = scenario.changed({key: _plain(value)})
-    results = scenario.play(dice, rolled)
-    # A bad setting spoils every outcome, even one that does not read it.
-    spoiled = sum((value * 0 for value in rolled.values()), number(0))
-    return {outcome: value + spoiled for outcome, value in results.items()}
+@dataclass(frozen=True)
+class ShippedRules:
+    """The shipped scenarios, with a rules file's changes in force."""
+
+    shipped: Callable[[str], Scenario]
+
+    def play(self, name: str, dice: Dice, changes: Mapping[str, Any]) -> dict[str, Number]:
+        scenario, rolled = self.shipped(name), {}
+        for typed, value in changes.items():
+            setting = scenario.settings[key := scenario.setting_named(typed)]
+            if isinstance(value, Number) and not value.fixed and isinstance(setting, Amount):
+                rolled[key] = _in_range(key, value, setting)
+            else:
+                scenario = scenario.changed({key: _plain(value)})
+        results = scenario.play(dice, rolled)
+        # A bad setting spoils every outcome, even one that does not read it.
+        spoiled = sum((value * 0 for value in rolled.values()), number(0))
+        return {outcome: value + spoiled for outcome, value in results.items()}
+
+    def successes(
+        self, dice: Dice, name: str, test: Sequence[Number], die: Die | None, house: bool
+    ) -> Number:
+        sheet = self.shipped("shadowrun.test").filled_in()
+        sheet.die = die or sheet.die
+        if house:  # it is rolled just as it was written
+            sheet.rule_of_six, sheet.lowest_tn = False, sheet.die.faces[0] + 1
+        return sheet.successes(dice, name, *test)
 
 
 def _plain(value: Any) -> Any:

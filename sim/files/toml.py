@@ -1,10 +1,11 @@
 """Reads TOML, and checks the shape of what is in it."""
 
 import re
-import tomllib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
+
+import tomli  # tomllib reads TOML 1.0 or 1.1, by the version of Python
 
 from oddsmith.sim import limits
 from oddsmith.sim.errors import OddsmithError, TooLargeError, find, quoted
@@ -44,7 +45,7 @@ def read_text(path: Path) -> str:
 
 def parse(text: str) -> dict[str, Any]:
     try:
-        return tomllib.loads(text)
+        return tomli.loads(text)
     except RecursionError:
         raise TooLargeError("its brackets nest too deeply") from None
     except ValueError as error:

@@ -1,9 +1,10 @@
 """Writes a variant as a rules file."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import tomlkit
+from tomlkit.items import InlineTable
 
 from oddsmith.sim.errors import plain_name
 from oddsmith.sim.files.rules_file import FORMAT
@@ -23,15 +24,11 @@ def variant_text(book: Rulebook, scenario: Scenario, changes: Mapping[str, Any])
     )
     for name, value in changes.items():
         setting = scenario.settings[name]
-        table = _table(document, section)
-        if short and (setting.kind == "input" or _spelling(table, short) in table):
-            own = _table(table, short)
-            table = own if setting.kind == "input" or _spelling(own, name) in own else table
-        *heads, last = name.split(".", 1)
-        for head in heads if _spelling(table, name) not in table else ():
-            table, name = _table(table, head), last
-        item = tomlkit.item(setting.plain(setting.read(value)))
-        table[_spelling(table, name)] = item
+        alone = [section, short] if short else [section]
+        if setting.kind == "knob" and not _holds(document, alone, name):
+            alone = [section]
+        path = [*alone, *name.split(".", 1)]
+        _write(document, path, setting.plain(setting.read(value)))
     return tomlkit.dumps(document)
 
 
@@ -39,5 +36,27 @@ def _spelling(table: Any, name: str) -> str:
     return next((key for key in table if plain_name(key) == plain_name(name)), name)
 
 
-def _table(parent: Any, name: str) -> Any:
-    return parent.setdefault(_spelling(parent, name), tomlkit.table())
+def _holds(table: Any, path: Sequence[str], name: str) -> bool:
+    for key in path:
+        table = table.get(_spelling(table, key), {})
+    head, _, last = name.partition(".")
+    return plain_name(name) in map(plain_name, table) or bool(last and _holds(table, [head], last))
+
+
+def _write(document: tomlkit.TOMLDocument, path: Sequence[str], value: Any) -> None:
+    section, *rest = path
+    table: Any = document.setdefault(_spelling(document, section), tomlkit.table())
+    while len(rest) > 1:
+        if _spelling(table, ".".join(rest)) in table:  # written as one key, in quotes
+            rest = [".".join(rest)]
+        elif _spelling(table, rest[0]) in table:
+            table = table[_spelling(table, rest.pop(0))]
+        else:
+            break
+    if len(rest) > 1 and not isinstance(table, InlineTable):
+        # A new [header] would take in any plain keys below it, so the key is dotted.
+        table[tomlkit.key(rest)] = value
+        return
+    for key in reversed(rest[1:]):
+        value = tomlkit.inline_table().append(key, value)
+    table[_spelling(table, rest[0])] = value

@@ -5,7 +5,7 @@ import inspect
 import operator
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cache, reduce
 from typing import Any
@@ -13,8 +13,10 @@ from typing import Any
 from oddsmith.sim.dice import Dice
 from oddsmith.sim.errors import OddsmithError, at, find, unknown
 from oddsmith.sim.language.formula import Formula, Written, called
-from oddsmith.sim.language.rolling import Rolling
+from oddsmith.sim.language.rolling import Library, Rolling
 from oddsmith.sim.language.tables import LookUpTable
+from oddsmith.sim.language.throws import Throw, mentions_dice, thrown_names
+from oddsmith.sim.language.two_readings import check_call
 from oddsmith.sim.language.values import Option, as_number
 from oddsmith.sim.number import Number, ceil, floor, maximum, minimum, nearest, number, where
 
@@ -46,9 +48,6 @@ _ARITHMETIC: dict[str, Callable[..., Number]] = {
 }
 _signature = cache(inspect.signature)
 
-# Plays a shipped scenario: its name, the dice, and the settings to change.
-PlayScenario = Callable[[str, Dice, Mapping[str, Any]], Mapping[str, Number]]
-
 
 @dataclass
 class Scope(Rolling):
@@ -57,7 +56,8 @@ class Scope(Rolling):
     names: Mapping[str, Any]
     dice: Dice = field(default_factory=Dice)
     step: str = ""
-    play: PlayScenario | None = None
+    library: Library | None = None
+    throws: Mapping[str, Throw] = field(default_factory=dict)
 
     def result(self, formula: Formula, place: str) -> Any:
         """A number, a die, a choice or a scenario's outcomes."""
@@ -76,7 +76,7 @@ class Scope(Rolling):
             case ast.List(items):
                 return [self.value(item) for item in items]
             case Written():
-                return self._rolled(self._pool(node))
+                return self._written(node)
             case ast.UnaryOp(op, operand):
                 return _OPERATORS[type(op)](self.number(operand))
             case ast.BinOp(left, op, right):
@@ -96,6 +96,14 @@ class Scope(Rolling):
             case ast.Call():
                 return self._call(node)
         raise OddsmithError("only a table takes [ ], and only a scenario's result takes a '.'")
+
+    def anew(self, node: ast.expr, dice: Dice) -> Number:
+        """One more roll of a formula. A name that stands for a roll is rolled again."""
+        names = dict(self.names)
+        for name in () if mentions_dice(node) else thrown_names(node, self.throws):
+            formula, scope = self.throws[name]
+            names[name] = replace(scope, step=self.step).anew(formula, dice)
+        return replace(self, names=names, dice=dice).number(node)
 
     def _only_if(self, test: Number) -> AbstractContextManager[None]:
         return self.dice.during("", when=test)
@@ -121,11 +129,11 @@ class Scope(Rolling):
     def _call(self, call: ast.Call) -> Any:
         name = called(call)
         if "." in name:
-            if call.args or self.play is None:
+            if call.args or self.library is None:
                 raise OddsmithError(f"name each setting, as in {name}(force=4)")
             changes = {str(keyword.arg): self.value(keyword.value) for keyword in call.keywords}
             with self.dice.during(self.step):
-                return dict(self.play(name, self.dice, changes))
+                return dict(self.library.play(name, self.dice, changes))
         if name in ("max", "min") and len(call.args) == 1:
             raise OddsmithError(
                 f"{name}() takes two values or more. For one die of a pool, write highest(3d6) or "
@@ -133,6 +141,7 @@ class Scope(Rolling):
             )
         if name in _ARITHMETIC:
             return _invoke(name, _ARITHMETIC[name], call, self.number)
+        check_call(name, call, self.throws)
         return _invoke(name, getattr(self, f"_{name}"), call, lambda node: node)
 
 

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 from oddsmith.sim import limits
 from oddsmith.sim.errors import OddsmithError, TooLargeError, quoted, unknown
-from oddsmith.sim.language.slips import advice, refuse_slips
+from oddsmith.sim.language.slips import advice, refuse_slips, refuse_two_readings
 from oddsmith.sim.typed import read_number, read_whole
 
 ARITHMETIC = ("floor", "ceil", "round", "min", "max", "abs")
-DICE = ("roll", "count", "highest", "lowest", "successes", "stress_die", "die")
+DICE = ("roll", "count", "highest", "lowest", "sum", "successes", "stress_die", "die")
 WORDS = {"and", "or", "not", "if", "else", "in"}
 TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 
@@ -24,7 +24,7 @@ _SYMBOLS = str.maketrans(
 _TOKEN = re.compile(
     r"""\s*(?:
       (?P<dice>(?P<count>\d*)d(?P<sides>\d+|f|%|\((?:[^()]|\([^()]*\))*\))
-               (?P<again>!(?!=[^=]))?(?:k(?P<end>[hl]?)(?P<keep>\d*))?(?!\w))
+               (?P<again>!!?(?!=[^=]))?(?:k(?P<end>[hl]?)(?P<keep>\d*))?(?!\w))
     | (?P<percent>[\d.]+%(?![\w(]))
     | (?P<span>-?\d+\.\.-?\d+)
     | (?P<number>(?:\d[\d_]*(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?)
@@ -45,7 +45,7 @@ class DiceToken(NamedTuple):
     """A roll such as `4d6kh3`, as it was written."""
 
     sides: ast.expr
-    again: bool
+    again: str
     end: str
     keep: int | None
 
@@ -149,6 +149,8 @@ def _masked(text: str) -> tuple[str, dict[str, Any]]:
             raise OddsmithError(f"{quoted(match['stray'])} has no meaning in a formula")
         if match["percent"]:
             raise OddsmithError("leave out the %. Write 45 against a d100, or 0.45 for a share")
+        if match["dice"]:
+            refuse_two_readings(match, text[match.end() :])
         if match["symbol"] or match["name"] in WORDS:
             pieces.append(match[0].strip())
             continue
@@ -170,7 +172,7 @@ def _meaning(match: re.Match[str]) -> Any:
     if match["dice"]:
         keep = None if match["end"] is None else _count(match["keep"] or "1")
         sides = parse({"f": "[-1, 0, 1]", "%": "100"}.get(match["sides"], match["sides"])).tree
-        return DiceToken(sides, bool(match["again"]), match["end"] or "h", keep)
+        return DiceToken(sides, match["again"] or "", match["end"] or "h", keep)
     if match["name"]:
         return match["name"]
     value: Any

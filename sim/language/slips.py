@@ -30,6 +30,33 @@ def advice(text: str, tokens: list[str]) -> str:
     return next((say for sign, say in _ADVICE.items() if re.search(sign, text.lower())), usual)
 
 
+def refuse_two_readings(roll: re.Match[str], rest: str) -> None:
+    """Other dice tools take a comparison straight after `!` or `k` as part of the roll."""
+    if not (test := re.match(r"(\s*)([<>]=?)\s*(\d+)", rest)):
+        return
+    written, (gap, sign, goal) = roll["dice"], test.groups()
+    count, sides = roll["count"] or "1", roll["sides"]
+    one_die = sides.isdigit() and len(goal) < 9 and int(goal) <= int(sides[:9])
+    if written.endswith("k"):
+        other = (
+            f"To keep only the dice that pass, add them up face by face with count(pool == {goal})"
+        )
+        ours = f"{written}h1 {sign} {goal}"
+    elif written.endswith("!") and one_die and not gap:
+        faces = f"{goal}..{sides}" if ">" in sign else f"1..{goal}"
+        other = (
+            f"To roll again on more faces, list them, as in roll({count}, die(1..{sides}, "
+            f"again={faces})). To count the dice that pass, with extra dice, write "
+            f"count({count}d{sides} {sign} {goal}, again={sides})"
+        )
+        ours = f"({written}) {sign} {goal}"
+    else:
+        return
+    raise OddsmithError(
+        f"{written}{sign}{goal} can mean two things. To compare the total, write {ours}. {other}"
+    )
+
+
 def refuse_slips(node: ast.AST) -> None:
     """These can be read, but never as their writer means."""
     match node:

@@ -1,15 +1,17 @@
 """Plays a scenario that is written as named formulas."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from oddsmith.sim import limits
 from oddsmith.sim.dice import Dice
 from oddsmith.sim.errors import OddsmithError, TooLargeError, at
-from oddsmith.sim.language.evaluate import PlayScenario, Scope
+from oddsmith.sim.language.evaluate import Scope
 from oddsmith.sim.language.formula import Formula
+from oddsmith.sim.language.rolling import Library
+from oddsmith.sim.language.throws import Throw, is_pool, is_throw
 from oddsmith.sim.language.values import as_number
 from oddsmith.sim.number import Number, number, where
 
@@ -43,7 +45,9 @@ class Steps:
 
     @cached_property
     def _pools(self) -> set[str]:
-        return {name for formula in self.formulas.values() for name in formula.counted}
+        counted = {name for formula in self.formulas.values() for name in formula.counted}
+        steps = {**self.part(""), **self.part("each")}
+        return {name for name in counted & steps.keys() if is_pool(steps[name].tree)}
 
     def part(self, prefix: str) -> dict[str, Formula]:
         split = {key: key.rpartition(".") for key in self.formulas}
@@ -76,24 +80,28 @@ class Steps:
         lines = list(self.part("each"))
         return self.part("start").keys() - lines[: lines.index(step)]
 
-    def play(self, dice: Dice, given: Mapping[str, Any], play: PlayScenario) -> dict[str, Any]:
-        known = dict(given)
+    def play(self, dice: Dice, given: Mapping[str, Any], library: Library) -> dict[str, Any]:
+        known, throws = dict(given), dict[str, Throw]()
         with at(self.place("")):
             order = self.order()
         for name in order:
+            scope = Scope(known, dice, name, library, throws)
             if name in self.formulas:
-                known[name] = self._step(name, Scope(known, dice, name, play))
+                known[name] = self._step(name, scope, throws)
             elif name == ROUNDS:
-                known |= self._rounds(dice, known, play)
+                known |= self._rounds(scope)
         return known
 
-    def _step(self, key: str, scope: Scope) -> Any:
+    def _step(self, key: str, scope: Scope, throws: dict[str, Throw]) -> Any:
+        formula = self.formulas[key]
+        if is_throw(formula.tree, scope.throws):
+            throws[scope.step] = Throw(formula.tree, scope)
         if scope.step in self._pools:
             with at(self.place(key)):
-                return scope.pool(self.formulas[key])
-        value = scope.result(self.formulas[key], self.place(key))
+                return scope.pool(formula)
+        value = scope.result(formula, self.place(key))
         if isinstance(value, Number):
-            scope.dice.note(scope.step, value, yes_no=self.formulas[key].is_test)
+            scope.dice.note(scope.step, value, yes_no=formula.is_test)
         return value
 
     def _number(self, key: str, scope: Scope) -> Number:
@@ -101,10 +109,11 @@ class Steps:
         with at(self.place(key)):
             return as_number(value)
 
-    def _rounds(self, dice: Dice, known: dict[str, Any], play: PlayScenario) -> dict[str, Number]:
-        count = self._number("rounds.count", Scope(known, dice, "count", play))
+    def _rounds(self, outer: Scope) -> dict[str, Number]:
+        dice, known, throws = outer.dice, outer.names, dict(outer.throws)
+        count = self._number("rounds.count", replace(outer, step="count"))
         tracked = {
-            name: self._number(f"start.{name}", Scope(known, dice, name, play))
+            name: self._number(f"start.{name}", replace(outer, step=name))
             for name in self.part("start")
         }
         with at(self.place("rounds.count")):
@@ -122,11 +131,17 @@ class Steps:
             going &= count >= turn
             if "rounds.until" in self.formulas:
                 with dice.during(f"Round {turn}", when=going):
-                    going &= ~self._number("rounds.until", Scope(names, dice, "until", play))
+                    going &= ~self._number(
+                        "rounds.until", replace(outer, names=names, step="until")
+                    )
             with dice.during(f"Round {turn}", when=going):
                 for name in order:
                     seen = names | {each: began[each] for each in unchanged[name]}
-                    names[name] = self._step(f"each.{name}", Scope(seen, dice, name, play))
+                    names[name] = self._step(
+                        f"each.{name}",
+                        replace(outer, names=seen, step=name, throws=throws),
+                        {} if name in tracked else throws,
+                    )
                     if name in tracked:  # at once, so that exact odds can forget the old value
                         with at(self.place(f"each.{name}")):
                             tracked[name] = where(going, as_number(names[name]), began[name])

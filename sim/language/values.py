@@ -6,7 +6,7 @@ from oddsmith.sim.errors import OddsmithError
 from oddsmith.sim.language.tables import LookUpTable
 from oddsmith.sim.number import Number
 from oddsmith.sim.odds import Die
-from oddsmith.sim.pools import Pool
+from oddsmith.sim.pools import Hand, Pool
 
 
 class Option(NamedTuple):
@@ -20,7 +20,7 @@ def as_number(value: object) -> Number:
     match value:
         case Number():
             return value
-        case Pool():
+        case Pool() | Hand():
             return value.total()
         case Die():
             cause = "a die is not a number until it is rolled, as in roll(1, house)"

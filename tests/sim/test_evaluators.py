@@ -79,6 +79,12 @@ def test_variants_share_their_luck():
     assert (more >= few).all()
 
 
+def test_plain_dice_share_their_luck_on_every_trial(rules_file):
+    rules = rules_file('[scenario.blow]\ninputs.size = 6\noutcomes = ["x"]\nsteps.x = "d(size)"')
+    small, large = (oddsmith.trials("blow", {"size": size}, rules=rules)["x"] for size in (6, 8))
+    assert (large - small).between(0, 2).all()
+
+
 def test_rolls_of_one_name_are_still_independent():
     assert oddsmith.odds("d6 == d6", trials=100_000).mean() == pytest.approx(1 / 6, abs=0.01)
 

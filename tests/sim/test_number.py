@@ -21,8 +21,9 @@ OPERATIONS = [
     (minimum, min),
     (maximum, max),
     (lambda a, b: floor(a) - ceil(b), lambda a, b: math.floor(a) - math.ceil(b)),
-    (lambda a, b: where(a > 1, abs(b), -a), lambda a, b: abs(b) if a > 1 else -a),
-    (lambda a, b: a**2 | b, lambda a, b: bool(a**2 or b)),
+    # Each side is read whatever the other is, so that a division by zero always counts.
+    (lambda a, b: where(a > 1, abs(b), -b), lambda a, b: abs(b) if a > 1 else -b),
+    (lambda a, b: (a**2 | b) + 0 * b, lambda a, b: bool(a**2 or b)),
 ]
 # The edges of each integer type, and decimals that floats get wrong.
 CONSTANTS = [0, 1, -1, 3, 127, -128, 255, 32767, 2**31 - 1, 2**62, Fraction(1, 5), Fraction(-7, 3)]
@@ -58,6 +59,9 @@ def test_arithmetic_on_dice_is_exact_and_never_wraps(tree):
     try:
         counts = Counter(float(worked_out(tree, case, 1)) for case in cases)
     except ZeroDivisionError:
+        for options in ({"exact": True}, {"trials": 2000}):
+            with pytest.raises(oddsmith.OddsmithError, match=r"division by zero|60 digits"):
+                oddsmith.run(scenario_of(rule), **options)
         return
     expected = {float(f"{value:.13g}"): 0 for value in counts}
     for value, count in counts.items():
@@ -70,6 +74,7 @@ def test_arithmetic_on_dice_is_exact_and_never_wraps(tree):
     try:
         assert_same_odds(found(exact=True), expected)
     except oddsmith.TooLargeError:
+        assert str(tree).count(str(2**62)) + str(tree).count(str(2**31 - 1)) > 1
         return
     assert_sampled_from(found(trials=2000), expected, 2000)
 
@@ -89,3 +94,67 @@ def test_numpy_functions_work_on_rolls():
 def test_python_if_on_a_roll_says_what_to_use():
     with pytest.raises(oddsmith.OddsmithError, match=r"where\(\)"):
         oddsmith.run(scenario_of(lambda dice: 1 if dice.roll("d6") > 3 else 0))
+
+
+class Covered(Settings):
+    cover = oddsmith.Switch("Cover", True)
+    stance = oddsmith.Choice("Stance", "prone", ["prone", "standing"])
+
+
+def on_a_d6(formula):
+    @oddsmith.scenario("shot", value=Outcome("Value"))
+    def play(dice, s: Covered):
+        return {"value": formula(dice.roll("Shot"), s)}
+
+    return oddsmith.run(play, exact=True).mean()
+
+
+@pytest.mark.parametrize(
+    ("formula", "mean"),
+    [
+        (lambda roll, s: (roll >= 4) & ~s.cover, 0),
+        (lambda roll, s: (roll >= 4) & ~(s.stance == "prone"), 0),
+        (lambda roll, s: ~(s.stance != "prone") & (roll >= 4), 0.5),
+        (lambda roll, s: roll + 2 * ~s.cover if s.cover and s.stance in ["prone"] else 0, 3.5),
+        (lambda roll, s: {"prone": roll}[s.stance] * [0, 2][s.cover], 7),
+        (lambda roll, s: (roll > 2) ^ s.cover, 1 / 3),
+        (lambda roll, s: floor(roll * (1 / 3)), 5 / 6),
+        (lambda roll, s: ceil(roll * (0.1 + 0.2) * 10), 10.5),
+        (lambda roll, s: floor(roll * np.float32(1 / 3)), 5 / 6),
+        (lambda roll, s: np.True_ & (roll > 3), 0.5),
+        (lambda roll, s: np.False_ | (np.int8(3) < roll), 0.5),
+        (lambda roll, s: np.int64(7) % roll, 8 / 6),
+        (lambda roll, s: np.int64(2) ** roll, 21),
+        (lambda roll, s: np.clip(roll, min=2, max=4), 19 / 6),
+        (lambda roll, s: np.clip(roll, None, 4), 3),
+        (lambda roll, s: round(roll / 3), 7 / 6),
+        (lambda roll, s: oddsmith.nearest(roll / 2), 2),
+    ],
+)
+def test_a_python_rule_computes_what_it_appears_to(formula, mean):
+    assert on_a_d6(formula) == pytest.approx(mean)
+
+
+@pytest.mark.parametrize(
+    ("formula", "advice"),
+    [
+        (lambda roll, s: round(roll / 2), r"nearest\(x\)"),
+        (lambda roll, s: (roll > 3) & ~int(s.stance in ["prone"]), "not x"),
+        (lambda roll, s: roll + (s.stance == "pron"), "Did you mean 'prone'"),
+        (lambda roll, s: np.log(roll), "Use arithmetic"),
+        (lambda roll, s: roll * np.array([1, 2]), "look_up"),
+        (lambda roll, s: minimum(roll, math.inf), "not a number"),
+    ],
+)
+def test_or_else_it_says_what_to_write(formula, advice):
+    with pytest.raises(oddsmith.OddsmithError, match=advice):
+        on_a_d6(formula)
+
+
+@pytest.mark.parametrize("names", [["Hit", "Hit", "Hit (2)"], ["Hit (2)", "Hit", "hit"]])
+def test_rolls_never_share_luck_through_their_names(names):
+    def rule(dice):
+        a, b, c = (dice.roll(name, 1, 20) for name in names)
+        return (a == b) + (b == c) + (a == c)
+
+    assert oddsmith.run(scenario_of(rule)).mean() == pytest.approx(0.15, abs=0.003)

@@ -64,7 +64,7 @@ class Loadout(Catalogue, BuyingDown, Finished, Dissolving):
         return sum(sum(each) if self.forms_stack else maximum(*each) for each in by_family.values())
 
     @property
-    def legal(self) -> bool:
+    def legal(self) -> Value:
         before_base = takewhile(lambda form: form != "sensory_base", self.forms)
         repeats = len({FAMILIES[form] for form in self.forms}) < len(self.forms)
         baseless = any(FORMS[form].get("sense") for form in before_base)

@@ -116,7 +116,7 @@ def test_what_a_scenario_can_say(rules_file, body, mean):
         ('inputs.n = { default = 7, range = "4..12", step = 2 }\nsteps.x = "n"', "steps of 2"),
         ('tables.t = { "7-9" = 1 }\nsteps.x = "t[8]"', "two dots"),
         ('tables.t = ["miss"]\nsteps.x = "t[0]"', "holds numbers"),
-        ('steps = { p = "2d6 + 1", x = "count(p > 3)" }', "steps.p.*takes a pool"),
+        ('steps = { p = "2d6 + 1", x = "count(p > 3)" }', "steps.x.*takes a pool"),
         ('step.x = "1"', "Did you mean 'steps'"),
     ],
 )

@@ -12,7 +12,7 @@ from oddsmith.sim.rules import SHIPPED
 from oddsmith.sim.settings import Amount, Faces, Rule, Several
 from tests.helpers import SCENARIOS
 
-ABSURD = [float("nan"), float("inf"), -1, -(10**9), 10**9, 0, 0.5, "", "six", None, [], True]
+ABSURD = [float("nan"), float("inf"), -(10**9), 10**9, "", "six", None, [], True]
 
 
 def likely(rng, setting):
@@ -59,21 +59,31 @@ def test_a_sweep_gives_what_its_cells_give_alone(name):
 
 
 @pytest.mark.parametrize("name", SCENARIOS)
-def test_any_settings_give_a_distribution_or_a_clear_error(name):
-    rng, scenario = random.Random(name), Rulebook().scenario(name)
-    for _ in range(25):
+def test_any_allowed_settings_give_a_distribution_unless_they_pass_a_limit(name):
+    rng, scenario, refusals = random.Random(name), Rulebook().scenario(name), []
+    amounts = {n: each for n, each in scenario.settings.items() if isinstance(each, Amount)}
+    for _ in range(20):
         settings = generated(rng, scenario, 0.2)
-        for each in rng.sample(sorted(scenario.settings), 2):
-            setting = scenario.settings[each]
-            ends = [setting.low, setting.high] * 12 if isinstance(setting, Amount) else []
-            settings[each] = rng.choice([*ABSURD, *ends])
+        for each in rng.sample(sorted(amounts), 2):
+            settings[each] = rng.choice([amounts[each].low, amounts[each].high])
         try:
             result = oddsmith.run(name, settings, trials=200)
-        except oddsmith.OddsmithError:
+        except oddsmith.TooLargeError as error:
+            refusals.append(error)
             continue
         for outcome in scenario.outcomes:
             assert result.distribution(outcome).sum() == pytest.approx(1)
         assert np.isfinite(result.summary().to_numpy()).all()
+    assert len(refusals) <= 2, refusals
+
+
+@pytest.mark.parametrize("name", SCENARIOS)
+def test_an_absurd_number_is_refused_by_name(name):
+    scenario = Rulebook().scenario(name)
+    for each, setting in scenario.settings.items():
+        for value in ABSURD if isinstance(setting, Amount) else ():
+            with pytest.raises(oddsmith.OddsmithError, match=f"^{each}: "):
+                scenario.changed({each: value})
 
 
 def moves_something(scenario, name, values):
