@@ -22,8 +22,8 @@ def answer(question: Question, grid: Grid, book: Grid | None = None) -> str:
     if np.isnan(curves.line(curves.first)).all():
         return "the rule cannot be played at any of these values"
     if book is not None:
-        return curves.against(_Curves(book, question.outcomes))
-    return getattr(curves, question.kind)()
+        return curves.against(_Curves(book, question.outcomes)) + curves.given(True)
+    return getattr(curves, question.kind)() + curves.given(question.kind not in ("rivals", "trade"))
 
 
 def _turns(line: Array) -> bool:
@@ -41,8 +41,14 @@ class _Curves:
         self.outcomes, self.first = outcomes, outcomes[0]
         (self.across, self.x), *others = grid.axes.items()
         self.held = {name: self._speaker(name, values) for name, values in others}
-        held = self.say.situation({name: grid.axes[name][at] for name, at in self.held.items()})
-        self.given = f", with {held}" if held else ""
+
+    def given(self, one_line: bool) -> str:
+        """What the sentence holds fixed."""
+        line = {name: self.grid.axes[name][at] for name, at in self.held.items() if one_line}
+        if held := Wording(self.scenario.changed(line)).held(self.grid.axes.keys() - line.keys()):
+            knobs = {n: x for n, x in line.items() if self.scenario.settings[n].kind == "knob"}
+            return f", with {listed(filter(None, [self.say.situation(knobs), held]))}"
+        return f", with {self.say.situation(line)}" if line else ""
 
     def _speaker(self, name: str, values: Sequence[Any]) -> int:
         now = self.scenario.values[name]
@@ -72,16 +78,19 @@ class _Curves:
                 text += f", while {self.say.outcome(name)} peaks at {self.at(peak)}"
             else:
                 text += f" and {self.say.move(name, line[start], line[end])}"
-        return text + self.given
+        return text
 
     def _extremes(self) -> str:
         name, line = self.first, self.line(self.first)
         low, high = np.nanargmin(line), np.nanargmax(line)
         if line[high] - line[low] < _SAME:
-            return f"nothing here moves {self.say.outcome(name)} from {self.told(name, low)}"
+            return (
+                f"changing {self.say.setting(self.across)} leaves {self.say.outcome(name)} at "
+                f"{self.told(name, low)}"
+            )
         return (
             f"expect {self.say.outcome(name)} to run from {self.told(name, low)} with "
-            f"{self.at(low)} to {self.told(name, high)} with {self.at(high)}{self.given}"
+            f"{self.at(low)} to {self.told(name, high)} with {self.at(high)}"
         )
 
     def best(self) -> str:
@@ -127,9 +136,9 @@ class _Curves:
         name = self.first
         gaps = np.nan_to_num(np.abs(self.line(name) - book.line(name)))
         if gaps.max() < _SAME:
-            return f"the house rule and the book agree on {self.say.outcome(name)}{self.given}"
+            return f"the house rule and the book agree on {self.say.outcome(name)}"
         at = np.argmax(gaps > gaps.max() * (1 - _NEARLY))
         return (
             f"at {self.at(at)} the house rule puts {self.say.outcome(name)} at "
-            f"{self.told(name, at)}, against {book.told(name, at)} by the book{self.given}"
+            f"{self.told(name, at)}, against {book.told(name, at)} by the book"
         )

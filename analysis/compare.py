@@ -1,7 +1,7 @@
 """A variant against another version of the rules: what was edited, and who gains and loses."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,21 +10,22 @@ import pandas as pd
 
 from oddsmith.analysis.audit import audit
 from oddsmith.analysis.edits import edits, edits_to, paired
-from oddsmith.analysis.grid import thinned
 from oddsmith.analysis.method import Method, sampled_statistics
+from oddsmith.analysis.scout import EFFORT, Scout, Sight
 from oddsmith.analysis.statistics import cohens_h
 from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.wording import Wording
+from oddsmith.analysis.words import counted
 from oddsmith.sim.dice import Dice
-from oddsmith.sim.errors import OddsmithError
 from oddsmith.sim.files.own import OwnRule
 from oddsmith.sim.plan import Plan
 from oddsmith.sim.rulebook import Rulebook, Subject
 from oddsmith.sim.scenario import Outcome, Scenario
-from oddsmith.sim.settings import Several
+from oddsmith.sim.steps import Array
 
 DEFAULTS = "At the defaults"
 _SAME = 1e-9
+_MOST_TOLD = 3  # scenarios
 _COLUMNS = [
     "scenario",
     "who",
@@ -46,6 +47,19 @@ class Comparison:
     edits: pd.DataFrame
     differences: pd.DataFrame  # largest first
     examples: pd.DataFrame  # the published values whose verdict changed
+    coverage: pd.DataFrame  # for each scenario, what was tried and what could not be played
+
+    @property
+    def covered(self) -> str:
+        """What was tried, in a sentence."""
+        tried = [f"in {name}, {cases}" for name, cases in self.coverage.iloc[:, :2].to_numpy()]
+        if len(tried) > _MOST_TOLD:
+            whole = self.coverage["whole"].sum()
+            return (
+                f"Tried every combination of the usual inputs in {counted(whole, 'scenario')}, and "
+                f"a spread of them in {len(tried) - whole}."
+            )
+        return f"Tried, {'; '.join(tried)}." if tried else "The versions share no edited scenario."
 
     def __repr__(self) -> str:
         return "\n\n".join(f"{name}\n{frame}" for name, frame in vars(self).items())
@@ -78,68 +92,54 @@ def compare(
         for old, new in paired(before, after, subjects)
         if any(edits_to(old, new)) or (differ and isinstance(new.rule, OwnRule))
     ]
-    rows, quiet = [], method.quietly()
+    rows, coverage, quiet = [], [], method.quietly()
     for done, (old, new) in enumerate(pairs, 1):
-        outcomes = [name for name in new.outcomes if name in old.outcomes]
-        for who, changes, shown in _situations(old, new, after, outcomes, quiet):
-            found = _differences(old.changed(changes), new.changed(changes), shown, quiet)
-            rows += [(new.name, who, *row) for row in found]
+        if outcomes := [name for name in new.outcomes if name in old.outcomes]:
+            held = [name for name in new.settings if name not in _shared_inputs(old, new, after)]
+            scout = Scout([old, new], outcomes, quiet, EFFORT // len(pairs), held)
+            for who, changes, shown in _situations(old, new, after, scout):
+                found = _differences(old.changed(changes), new.changed(changes), shown, quiet)
+                rows += [(new.name, who, *row) for row in found]
+            coverage.append((new.name, scout.covered(), scout.whole, scout.failures_told()))
         method.runner.tell(done, len(pairs))
     frame = pd.DataFrame(rows, columns=_COLUMNS).sort_values(
         "size", ascending=False, kind="stable", ignore_index=True
     )
-    return Comparison(edits(before, after, subjects), frame, _examples(before, after, subjects))
+    return Comparison(
+        edits(before, after, subjects),
+        frame,
+        _examples(before, after, subjects),
+        pd.DataFrame(coverage, columns=["scenario", "tried", "whole", "faults"]),
+    )
+
+
+def _shared_inputs(old: Scenario, new: Scenario, book: Rulebook) -> list[str]:
+    """The inputs that both versions take alike, and that the command has not fixed."""
+    inputs = [name for name in new.with_role("input", "pick") if name not in book.overrides]
+    return [
+        name for name in inputs if name in old.settings and old.values[name] == new.values[name]
+    ]
 
 
 def _situations(
-    old: Scenario, new: Scenario, book: Rulebook, outcomes: list[str], method: Method
+    old: Scenario, new: Scenario, book: Rulebook, scout: Scout
 ) -> Iterator[tuple[str, Mapping[str, Any], list[str]]]:
     """The defaults, each character, and for each outcome whoever it moves most, up and down."""
-    if not outcomes:
-        return
-    yield DEFAULTS, {}, outcomes
+    yield DEFAULTS, {}, scout.outcomes
     for name in book.cast(new):
         sheet = book.sheet(name, new)
-        yield name, {key: value for key, value in sheet.items() if key in old.settings}, outcomes
-    for name, changes in _most_moved(old, new, outcomes, method):
-        yield "With " + Wording(new).situation(changes), changes, [name]
+        yield name, {key: x for key, x in sheet.items() if key in old.settings}, scout.outcomes
 
+    def moves(sight: Sight) -> Array:
+        change = np.where(sight.allowed.all(axis=0), sight.means[1] - sight.means[0], 0)
+        return np.concatenate([change, -change])
 
-def _most_moved(
-    old: Scenario, new: Scenario, outcomes: list[str], method: Method
-) -> list[tuple[str, dict[str, Any]]]:
-    """For each outcome and direction, the one input that makes the change clearly largest."""
-    scout = Method(exact=None, trials=min(method.trials, 100_000), seed=method.seed)
-    most: dict[tuple[str, float], tuple[float, dict[str, Any]]] = {}
-    for setting in ("", *_who_differs(old, new)):
-        axis = {setting: thinned(new.usual(setting), 7)} if setting else {}
-        with suppress(OddsmithError):
-            was, now = (
-                survey(side, side.varied(axis), scout, outcomes, tolerant=True)
-                for side in (old, new)
-            )
-            allowed = was.allowed() & now.allowed()
-            for name in outcomes:
-                change = np.where(allowed, now.mean(name) - was.mean(name), 0).ravel()
-                for sign in (1, -1):
-                    at = int(np.argmax(sign * change))
-                    if sign * change[at] > most.get((name, sign), (0, {}))[0] * 1.1 + _SAME:
-                        most[name, sign] = (sign * change[at], now.values_at([at] * len(axis)))
-    return [(name, changes) for (name, _), (_, changes) in most.items() if changes]
-
-
-def _who_differs(old: Scenario, new: Scenario) -> list[str]:
-    """The inputs that tell one character from another."""
-    inputs = [
-        n
-        for n in new.with_role("input", "pick")
-        if n in old.settings and not isinstance(new.settings[n], Several)
-    ]
-    inputs = [name for name in inputs if old.values[name] == new.values[name]]
-    personal = [
-        name for name in inputs if new.settings[name].better or new.settings[name].role == "pick"
-    ]
-    return personal if len(inputs) > 8 else inputs
+    shown: dict[tuple[Any, ...], list[str]] = defaultdict(list)
+    for name, changes in zip([*scout.outcomes] * 2, scout.climb(moves), strict=True):
+        if changes:
+            shown[tuple(changes.items())].append(name)
+    for situation, names in shown.items():
+        yield "With " + Wording(new).situation(dict(situation)), dict(situation), names
 
 
 def _differences(

@@ -1,14 +1,15 @@
 """A scenario's statistics at every combination of some settings."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from oddsmith.analysis.statistics import Statistics
+from oddsmith.analysis.words import counted
 from oddsmith.sim.errors import OddsmithError
 from oddsmith.sim.scenario import Scenario
 from oddsmith.sim.settings import Amount, Setting
@@ -20,12 +21,35 @@ Axes: TypeAlias = Mapping[str, Sequence[Any]]
 COLUMNS = ("outcome", *Statistics._fields, "method", "trials")
 
 
+class Failure(NamedTuple):
+    """Settings at which the rule cannot be played."""
+
+    settings: Mapping[str, Any]
+    cause: str
+
+    def place(self, scenario: Scenario) -> str:
+        plain = {name: scenario.settings[name].plain(x) for name, x in self.settings.items()}
+        return ", ".join(f"{name}={value}" for name, value in plain.items())
+
+
+def failures_told(scenario: Scenario, failures: Sequence[Failure], noun: str = "case") -> str:
+    """One sentence for them all, or none."""
+    if not failures:
+        return ""
+    where = f"At {place}: " if (place := failures[0].place(scenario)) else ""
+    return f"{counted(len(failures), noun)} cannot be played. {where}{failures[0].cause}."
+
+
 @dataclass(frozen=True)
 class Grid:
+    """Its cells are every combination of the axes, or else the rows of `points`."""
+
     scenario: Scenario
     axes: Axes
-    statistics: Mapping[str, Array]  # by outcome: the fields of Statistics, then the axes
+    statistics: Mapping[str, Array]  # by outcome: the fields of Statistics, then the cells
     trials: Array  # 0 where a cell is exact
+    points: Array | None = None  # a position along each axis, in each row
+    failures: list[Failure] = field(default_factory=list)
 
     def mean(self, outcome: str) -> Array:
         return self.statistics[outcome][0]

@@ -1,6 +1,7 @@
 """How a question gets its numbers: exactly or by sampling, how precisely, and on which workers."""
 
 import math
+import warnings
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
 from typing import TypedDict, Unpack
@@ -29,6 +30,13 @@ class Options(TypedDict, total=False):
     progress: Progress | None
 
 
+@dataclass
+class Meter:
+    """Work done, in about nanoseconds. It is counted, not timed, so that results can repeat."""
+
+    spent: int = 0
+
+
 @dataclass(frozen=True)
 class Method:
     exact: bool | None = None  # None is exact where that is cheap, and sampled elsewhere
@@ -37,6 +45,7 @@ class Method:
     seed: int = SEED
     runner: Runner = field(default_factory=Runner)
     memory: Memory = field(default_factory=Memory)
+    meter: Meter = field(default_factory=Meter)
 
     @classmethod
     def read(cls, **options: Unpack[Options]) -> "Method":
@@ -54,6 +63,12 @@ class Method:
             precision = None if precision is None else float(read_number(precision, percent=True))
             if precision is not None and (precision <= 0 or trials):
                 raise OddsmithError("give a number above 0, in place of a number of trials")
+        if exact and (trials or precision):
+            raise OddsmithError("ask for exact odds or for sampled trials, not both")
+        if options.get("workers") and options.get("executor"):
+            raise OddsmithError("a cluster or executor has its own workers, so leave out workers")
+        if exact and seed is not None:
+            warnings.warn("exact odds roll no dice, so the seed changes nothing", stacklevel=3)
         return cls(
             False if exact is None and (trials or precision) else exact,
             trials or TRIALS,
@@ -71,6 +86,7 @@ class Method:
         return replace(self, runner=replace(self.runner, progress=None))
 
     def sample(self, plan: Plan) -> dict[str, Tally]:
+        self.meter.spent += len(plan.steps) * (30_000 + self.trials // 3)
         if self.precision is None:
             return self.runner.sample(plan, self.seed, range(self.trials))
         done, tallies = BATCH, self.runner.sample(plan, self.seed, range(BATCH))

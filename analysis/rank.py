@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from oddsmith.analysis.compare import size_of
-from oddsmith.analysis.grid import Grid, labels
+from oddsmith.analysis.grid import Grid, failures_told, labels
 from oddsmith.analysis.method import Method
 from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.wording import Wording
@@ -24,16 +24,18 @@ def rank(
     steps = scenario.with_role("step")  # these are the rule itself, not numbers in it
     names = [name for name in scenario.settings if name not in steps] if only is None else only
     axes = {name: scenario.settings[name].neighbours(scenario.values[name]) for name in names}
-    base, rows = survey(scenario, {}, method.quietly(), outcomes), []
+    base, rows, failures = survey(scenario, {}, method.quietly(), outcomes), [], []
     for done, (name, moves) in enumerate(axes.items(), 1):
         if moves:
             grid = survey(scenario, {name: moves}, method.quietly(), outcomes, tolerant=True)
             rows += list(_moves(base, grid, name))
+            failures += grid.failures
         method.runner.tell(done, len(axes))
     order = list(base.statistics)
     rows.sort(key=lambda row: (order.index(row["outcome"]), -abs(row["change"])))
     frame = pd.DataFrame(rows, columns=COLUMNS)
     frame.attrs = labels(scenario, axes, order)
+    frame.attrs["faults"] = failures_told(scenario, failures, "move")
     return frame
 
 

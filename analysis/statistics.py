@@ -31,7 +31,8 @@ def describe(cells: Array, values: Array, weights: Array) -> Statistics[Array]:
     mean = np.bincount(cells, chances * values)
     sd = np.sqrt(np.bincount(cells, chances * (values - mean[cells]) ** 2))
     # Each cell's chances add 1 to the running total, so one search finds a quantile in them all.
-    running, starts = chances.cumsum(), np.arange(len(totals))
+    running = chances.cumsum()
+    starts = np.append(0, running)[cells.searchsorted(np.arange(len(totals)))]
     quantiles = [values[running.searchsorted(starts + share - 1e-9)] for share in (0.1, 0.5, 0.9)]
     return Statistics(mean, mean, mean, sd, *quantiles)
 

@@ -1,5 +1,6 @@
 """One trial, told step by step."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -56,3 +57,15 @@ def rolls_made(scenario: Scenario) -> list[Line]:
     dice = Replay()
     scenario.play(dice)
     return [line for line in dice.story if line.rolled]
+
+
+def rolls_in_words(scenario: Scenario) -> list[str]:
+    """What a scenario rolls, a line for each roll. Later rounds only repeat the first."""
+    try:
+        made = rolls_made(scenario)
+    except OddsmithError as error:
+        return [f"nothing, since it cannot be played. {error}"]
+    told: dict[str, str] = {}
+    for line in made:
+        told.setdefault(re.sub(r"Round \d+", "Each round", line.label), line.rolled)
+    return [f"{label}: {rolled}" for label, rolled in told.items()]

@@ -9,12 +9,13 @@ import math
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import product
+from functools import cached_property
+from itertools import islice, product
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from oddsmith.analysis.grid import Axes, Grid
+from oddsmith.analysis.grid import Axes, Failure, Grid
 from oddsmith.analysis.memory import Cell
 from oddsmith.analysis.method import Method, sampled_statistics
 from oddsmith.analysis.statistics import Statistics, describe, describe_one
@@ -26,10 +27,10 @@ from oddsmith.sim.number import Number, UndecidedError, look_up
 from oddsmith.sim.plan import Plan
 from oddsmith.sim.scenario import Scenario
 from oddsmith.sim.settings import Amount
-from oddsmith.sim.steps import Axis
+from oddsmith.sim.steps import Array, Axis
 from oddsmith.sim.tally import trials_in
 
-Block: TypeAlias = dict[str, range]  # positions along each axis
+Block: TypeAlias = tuple[Array, ...]  # some positions along each dimension of the grid
 
 _BLOCK_CELLS = 20_000
 _WORTH_JOINING = 16  # cells. Where fewer than this fit in one pass, they go one at a time
@@ -43,9 +44,11 @@ def survey(
     outcomes: Sequence[str] = (),
     *,
     tolerant: bool = False,
+    points: Array | None = None,
 ) -> Grid:
-    """`axes` holds checked values. If `tolerant`, a cell that cannot be played is NaN."""
-    shape = tuple(map(len, axes.values()))
+    """`axes` holds checked values. If `tolerant`, a cell that cannot be played is NaN, and is
+    listed in the grid's failures."""
+    shape = tuple(map(len, axes.values())) if points is None else (len(points),)
     if (cells := math.prod(shape)) > limits.CELLS:
         raise TooLargeError(f"a sweep of {cells:,} cells is past the limit of {limits.CELLS:,}")
     if method.exact is False and cells * method.trials > limits.TRIALS:
@@ -55,8 +58,9 @@ def survey(
         )
     blank = (len(Statistics._fields), *shape)
     statistics = {name: np.full(blank, np.nan) for name in outcomes or scenario.outcomes}
-    grid = Grid(scenario, axes, statistics, np.zeros(shape, np.int64))
+    grid = Grid(scenario, axes, statistics, np.zeros(shape, np.int64), points)
     _Survey(grid, method, tolerant).fill()
+    grid.failures.sort(key=lambda each: [axes[n].index(x) for n, x in each.settings.items()])
     return grid
 
 
@@ -75,16 +79,25 @@ class _Survey:
     done: int = 0
     costly: bool = False  # its cells are slow enough to be worth remembering
 
+    @cached_property
+    def _dimensions(self) -> list[dict[str, Array]]:
+        """For each, the settings that change along it, and where each of them stands."""
+        axes, points = self.grid.axes, self.grid.points
+        if points is None:
+            return [{name: np.arange(len(values))} for name, values in axes.items()]
+        return [dict(zip(axes, points.T, strict=True))]
+
     def fill(self) -> None:
-        whole = {name: range(len(values)) for name, values in self.grid.axes.items()}
+        whole = tuple(map(np.arange, self.grid.trials.shape))
         settings = self.grid.scenario.settings
         if self.method.exact is False:
-            self._sample(_cells(whole, whole))
+            self._sample(_cells(whole))
             return
-        if self.method.memory and any(map(self._recalled, _cells(whole, whole))):
+        if self.method.memory and any(map(self._recalled, islice(_cells(whole), 200))):
             waiting = self._singly(whole)
         else:
-            waiting = list(_cells(whole, [n for n in whole if not isinstance(settings[n], Amount)]))
+            plain = [name for name in self.grid.axes if not isinstance(settings[name], Amount)]
+            waiting = self._cut(whole, plain)
         while waiting:
             wave, waiting = waiting[:64], waiting[64:]
             planned = [each for block in wave for each in self._planned(block)]
@@ -99,8 +112,9 @@ class _Survey:
     def _instead(self, block: Block, error: OddsmithError) -> list[Block]:
         """What is left to try when a block fails."""
         too_large = isinstance(error, TooManyStatesError)
+        self.method.meter.spent += self.method.work * too_large
         if _size(block) > 1:
-            ends = ({name: span[end] for name, span in block.items()} for end in _ENDS)
+            ends = (tuple(span[end] for span in block) for end in _ENDS)
             costly = too_large and self._exceed(ends, self.method.work // _WORTH_JOINING)
             return self._singly(block) if costly else _pieces(block)
         if too_large and not self.method.exact:
@@ -112,7 +126,7 @@ class _Survey:
     def _singly(self, block: Block) -> list[Block]:
         """The cells of a costly block that are still to be tried."""
         self.costly, cells = True, []
-        for cell in _cells(block, block):
+        for cell in _cells(block):
             found = self._recalled(cell)
             # Fewer outcomes than had to be sampled might yet be exact.
             if found and not (found.trials and len(found.statistics) > len(self.grid.statistics)):
@@ -131,46 +145,80 @@ class _Survey:
             return all(isinstance(found, TooManyStatesError) for found in attempts)
         return False
 
-    def _at_first_cell(self, block: Block) -> Scenario:
-        scenario, first = self.grid.scenario, (span[0] for span in block.values())
-        return replace(scenario, changes={**scenario.changes, **self.grid.values_at(first)})
-
-    def _plan(self, block: Block) -> Plan:
-        axes = self.grid.axes
-        varying = {
-            name: look_up([axes[name][at] for at in span], Number(Axis((), 0, len(span) - 1, name)))
-            for name, span in block.items()
-            if len(span) > 1
+    def _first_values(self, block: Block) -> dict[str, Any]:
+        return {
+            name: self.grid.axes[name][positions[span[0]]]
+            for dimension, span in zip(self._dimensions, block, strict=True)
+            for name, positions in dimension.items()
         }
-        return Plan(self._at_first_cell(block).play(Dice(), varying, self.grid.statistics))
+
+    def _at_first_cell(self, block: Block) -> Scenario:
+        scenario = self.grid.scenario
+        return replace(scenario, changes={**scenario.changes, **self._first_values(block)})
+
+    def _cut(self, block: Block, names: Collection[str]) -> list[Block]:
+        """The block in pieces, within each of which the named settings stand still."""
+        parts = []
+        for dimension, span in zip(self._dimensions, block, strict=True):
+            if keys := [positions[span] for name, positions in dimension.items() if name in names]:
+                order = np.lexsort(keys[::-1])
+                changes = np.diff(np.array(keys)[:, order]).any(axis=0)
+                parts.append(np.split(span[order], np.flatnonzero(changes) + 1))
+            else:
+                parts.append([span])
+        return list(product(*parts))
+
+    def _varying(self, block: Block) -> dict[str, Number]:
+        """A number that stands for all of its values, for each setting that has several here."""
+        varying = {}
+        for number, (dimension, span) in enumerate(zip(self._dimensions, block, strict=True)):
+            axis = Number(Axis((), 0, len(span) - 1, number))
+            for name, positions in dimension.items():
+                used, places = np.unique(positions[span], return_inverse=True)
+                if len(used) > 1:
+                    values = [self.grid.axes[name][at] for at in used]
+                    varying[name] = look_up(values, look_up(places, axis))
+        return varying
+
+    def _plan(self, block: Block, varying: Mapping[str, Number] | None = None) -> Plan:
+        scenario = self._at_first_cell(block)
+        self.method.meter.spent += 300_000 + 8_000 * len(scenario.settings)
+        plan = Plan(scenario.play(Dice(), varying, self.grid.statistics))
+        self.method.meter.spent += 15_000 * len(plan.steps)
+        return plan
 
     def _planned(self, block: Block) -> Iterator[tuple[Block, Plan]]:
-        try:
-            if _size(block) > _BLOCK_CELLS:
-                raise TooLargeError
-            yield block, self._plan(block)
-            return
-        except (OddsmithError, TypeError) as error:  # a Python rule may want a plain number
-            if _size(block) == 1:
-                if isinstance(error, TypeError):
-                    raise
-                self._fail(block, error)
+        plain: list[str] = []
+        if _size(block) <= _BLOCK_CELLS:
+            varying = self._varying(block)
+            try:
+                plan = self._plan(block, varying)
+            except (OddsmithError, TypeError) as error:  # a Python rule may want a plain number
+                if not varying:
+                    if isinstance(error, TypeError):
+                        raise
+                    self._fail(block, error)
+                    return
+                if isinstance(error, UndecidedError):
+                    plain = [name for name, x in varying.items() if x.top in error.waits_on]
+            else:
+                yield block, plan
                 return
-            plain = error.varied if isinstance(error, UndecidedError) else []
-        for piece in _cells(block, plain) if plain else _pieces(block):
+        for piece in self._cut(block, plain) if plain else _pieces(block):
             yield from self._planned(piece)
 
     def _record(self, block: Block, spreads: Mapping[str, Spread]) -> None:
+        self.method.meter.spent += sum(each.effort for each in spreads.values())
         if self.costly and _size(block) == 1:
             found = {
                 name: describe_one(each.values, each.chances) for name, each in spreads.items()
             }
             self._store_cell(block, Cell(found))
             return
-        for name, (positions, values, chances) in spreads.items():
-            shape = [len(span) if axis in positions else 1 for axis, span in block.items()]
+        for name, (positions, values, chances, _) in spreads.items():
+            shape = [len(span) if axis in positions else 1 for axis, span in enumerate(block)]
             cells = np.zeros(len(values), np.intp)
-            for axis, size in zip(block, shape, strict=True):
+            for axis, size in enumerate(shape):
                 cells = cells * size + positions.get(axis, 0)
             self._store(block, name, describe(cells, values, chances), shape)
         self._finish(block)
@@ -201,19 +249,20 @@ class _Survey:
             self.method.memory.keep(self._at_first_cell(cell), self._how, found)
         for name in self.grid.statistics:
             self._store(cell, name, found.statistics[name], [1] * len(cell))
-        self.grid.trials[_slices(cell)] = found.trials
+        self.grid.trials[np.ix_(*cell)] = found.trials
         self._finish(cell)
 
     def _store(self, block: Block, name: str, found: Statistics[Any], shape: list[int]) -> None:
-        self.grid.statistics[name][:, *_slices(block)] = np.reshape(found, (len(found), *shape))
+        cells: Any = (slice(None), *np.ix_(*block))
+        self.grid.statistics[name][cells] = np.reshape(found, (len(found), *shape))
 
-    def _fail(self, cell: Block, error: OddsmithError) -> None:
+    def _fail(self, block: Block, error: OddsmithError) -> None:
+        failure = Failure(self._first_values(block), str(error))
         if not self.tolerant or isinstance(error, TooManyStatesError):
-            settings = self.grid.scenario.settings
-            values = self.grid.values_at(span[0] for span in cell.values())
-            place = ", ".join(f"{name}={settings[name].plain(x)}" for name, x in values.items())
+            place = failure.place(self.grid.scenario)
             raise type(error)(f"at {place}: {error}" if place else str(error)) from None
-        self._finish(cell)
+        self.grid.failures.append(failure)
+        self._finish(block)
 
     def _finish(self, block: Block) -> None:
         self.done += _size(block)
@@ -221,20 +270,14 @@ class _Survey:
 
 
 def _size(block: Block) -> int:
-    return math.prod(map(len, block.values()))
+    return math.prod(map(len, block))
 
 
-def _slices(block: Block) -> tuple[slice, ...]:
-    return tuple(slice(span.start, span.stop) for span in block.values())
-
-
-def _cells(block: Block, names: Collection[str]) -> Iterator[Block]:
-    """The block, cut into one piece for each value of the named axes."""
-    for positions in product(*(block[name] for name in names)):
-        yield block | {name: range(at, at + 1) for name, at in zip(names, positions, strict=True)}
+def _cells(block: Block) -> Iterator[Block]:
+    return product(*(span[:, None] for span in block))
 
 
 def _pieces(block: Block) -> list[Block]:
-    name = max(block, key=lambda axis: len(block[axis]))
-    span, step = block[name], math.ceil(len(block[name]) / 4)
-    return [block | {name: span[start : start + step]} for start in range(0, len(span), step)]
+    longest = max(range(len(block)), key=lambda axis: len(block[axis]))
+    parts = np.array_split(block[longest], min(4, len(block[longest])))
+    return [(*block[:longest], part, *block[longest + 1 :]) for part in parts]

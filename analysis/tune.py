@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from oddsmith.analysis.grid import Axes, Grid, thinned
+from oddsmith.analysis.grid import Axes, Failure, Grid, thinned
 from oddsmith.analysis.method import Method
 from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.tuning import Tuning
@@ -59,6 +59,7 @@ class Search:
     objective: str | None
     sign: int  # 1 to maximize the objective, -1 to minimize it
     method: Method
+    _failures: dict[str, Failure] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if not self.vary:
@@ -96,6 +97,10 @@ class Search:
             len(tried.miss),
             exhaustive,
             method,
+            pd.DataFrame(
+                [(place, each.cause) for place, each in self._failures.items()],
+                columns=["settings", "fault"],
+            ),
         )
 
     def _is_cheap(self, method: str) -> bool:
@@ -116,7 +121,7 @@ class Search:
             for name, ats in zip(self.vary, positions, strict=True)
         }
         count = math.prod(map(len, positions))
-        main = survey(self.scenario, {**axes, **self.across}, method, tolerant=True)
+        main = self._survey(self.scenario, {**axes, **self.across}, method)
         means = np.column_stack(
             [main.mean(name).reshape(count, -1).mean(axis=1) for name in main.statistics]
         )
@@ -128,13 +133,18 @@ class Search:
             grid, outcome = main, target.goal.outcome
             if target.character or target.settings or target.across != self.across:
                 scenario = _played_for(target, self.book, self.scenario)
-                grid = survey(scenario, {**axes, **target.across}, method, [outcome], tolerant=True)
+                grid = self._survey(scenario, {**axes, **target.across}, method, outcome)
             seen = grid.mean(outcome).reshape(count, -1)
             miss += np.nan_to_num(target.goal.miss(seen).max(axis=1), nan=np.inf)
             spans[:, number] = np.column_stack([seen.min(axis=1), seen.max(axis=1)])
             sampled |= grid.trials.reshape(count, -1).any(axis=1)
         rows = np.column_stack([at.ravel() for at in np.meshgrid(*positions, indexing="ij")])
         return Candidates(rows, miss, means, spans, sampled)
+
+    def _survey(self, scenario: Scenario, axes: Axes, method: Method, *outcomes: str) -> Grid:
+        grid = survey(scenario, axes, method, outcomes, tolerant=True)
+        self._failures |= {each.place(scenario): each for each in grid.failures}
+        return grid
 
     @cached_property
     def _titled(self) -> dict[str, Target]:

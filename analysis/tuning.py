@@ -1,11 +1,13 @@
 """What a search found."""
 
+import html
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
+from oddsmith.analysis.words import counted
 from oddsmith.sim.scenario import Scenario
 
 
@@ -23,6 +25,15 @@ class Tuning:
     candidates: int
     exhaustive: bool
     method: str
+    faults: pd.DataFrame  # the candidates that cannot be played, and why
+
+    @property
+    def faults_told(self) -> str:
+        """One sentence for the candidates that could not be judged, or none."""
+        if self.faults.empty:
+            return ""
+        settings, fault = self.faults.iloc[0]
+        return f"{counted(len(self.faults), 'case')} cannot be played. At {settings}: {fault}."
 
     def to_dict(self) -> dict[str, Any]:
         def records(frame: pd.DataFrame) -> list[dict[str, Any]]:
@@ -41,14 +52,14 @@ class Tuning:
             "current": self.current.to_dict(),
             "solutions": records(self.solutions),
             "nearest": next(iter(records(self.nearest)), None),
+            "faults": self.faults.to_dict("records"),
         }
 
     def __repr__(self) -> str:
-        if len(self.solutions):
-            return str(self.solutions)
-        return f"No solution. The nearest miss:\n{self.nearest}"
+        found = f"No solution. The nearest miss:\n{self.nearest}"
+        return f"{self.solutions if len(self.solutions) else found}\n{self.faults_told}".rstrip()
 
     def _repr_html_(self) -> str:
-        if len(self.solutions):
-            return self.solutions.to_html(max_rows=10)
-        return f"No solution. The nearest miss:{self.nearest.to_html()}"
+        found = f"No solution. The nearest miss:{self.nearest.to_html()}"
+        found = self.solutions.to_html(max_rows=10) if len(self.solutions) else found
+        return found + html.escape(self.faults_told)

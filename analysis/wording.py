@@ -1,7 +1,7 @@
 """A scenario's settings and outcomes, worded for the middle of a sentence."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
@@ -10,6 +10,8 @@ from oddsmith.analysis.words import amount, bare, listed, short
 from oddsmith.sim.rules import SHIPPED
 from oddsmith.sim.scenario import Scenario
 from oddsmith.sim.settings import Amount, Choice, Switch
+
+_MOST_HELD = 3  # inputs, past which a sentence names only those that were changed
 
 
 def _game_terms(scenarios: Iterable[Scenario]) -> set[str]:
@@ -66,6 +68,16 @@ class Wording:
     def situation(self, values: Mapping[str, Any]) -> str:
         """Force 2 and extra effective Force 4."""
         return listed(sorted(map(self._at, values, values.values()), key=len))
+
+    def held(self, varied: Collection[str] = ()) -> str:
+        """The inputs that stand still while these are varied."""
+        scenario = self.scenario
+        names = [name for name in scenario.with_role("input", "pick") if name not in varied]
+        if len(names) <= _MOST_HELD:
+            return self.situation({name: scenario.values[name] for name in names})
+        changed = {name: scenario.values[name] for name in names if name in scenario.changes}
+        rest = f"the {'other ' * bool(varied or changed)}inputs at their defaults"
+        return listed([*map(self._at, changed, changed.values()), rest])
 
     def _at(self, name: str, value: Any) -> str:
         setting, label = self.scenario.settings[name], self.setting(name)

@@ -1,7 +1,7 @@
 """What is broken in a rule. The detectors know only what a scenario declares."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -12,6 +12,7 @@ from oddsmith.analysis.findings.dominated import dominated
 from oddsmith.analysis.findings.finding import Finding
 from oddsmith.analysis.findings.lunches import free_lunches
 from oddsmith.analysis.method import Method
+from oddsmith.analysis.scout import EFFORT
 from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.words import sentence
 from oddsmith.sim.rulebook import Rulebook
@@ -27,7 +28,12 @@ COLUMNS = [
     "command",
     "chance",
     "method",
+    "held",
 ]
+COVERED = (
+    "each input was tried over its usual values, at the defaults and in as many combinations of "
+    "the others as a few seconds allow"
+)
 
 
 def findings(book: Rulebook, rule_sets: Sequence[RuleSet], method: Method) -> pd.DataFrame:
@@ -38,12 +44,18 @@ def findings(book: Rulebook, rule_sets: Sequence[RuleSet], method: Method) -> pd
         found: list[Finding] = []
         for scenario in rules.scenarios:
             survey(scenario, {}, quiet)  # a rule that cannot be played gets no clean bill
-            for detector in (along_numbers, dominated, free_lunches):
-                found += detector(scenario, quiet)
+            found += along_numbers(scenario, quiet, EFFORT // total)
+            found += dominated(scenario, quiet, EFFORT // min(total, 8), book.overrides)
+            found += free_lunches(scenario, quiet)
             method.runner.tell(done := done + 1, total)
         rows += [{"rule_set": rules.name, **row} for row in _distinct(book, found)]
     frame = pd.DataFrame(rows, columns=COLUMNS).astype({"chance": float, "size": float})
     return frame.sort_values("size", ascending=False, kind="stable", ignore_index=True)
+
+
+def with_conditions(row: Mapping[Any, Any]) -> str:
+    """A finding's sentence, and what was held fixed."""
+    return f"{row['finding']} That is with {row['held']}." if row["held"] else row["finding"]
 
 
 def _distinct(book: Rulebook, found: list[Finding]) -> Iterator[dict[str, Any]]:
@@ -53,21 +65,22 @@ def _distinct(book: Rulebook, found: list[Finding]) -> Iterator[dict[str, Any]]:
         if told.isdisjoint(each.causes):
             told |= set(each.causes)
             # A scenario's second cliff is less news than another's first.
-            alike[kin := (each.grid.scenario.name, each.kind)] += 1
+            alike[kin := (each.scenario.name, each.kind)] += 1
             yield {
-                "scenario": each.grid.scenario.name,
+                "scenario": each.scenario.name,
                 "kind": each.kind,
                 "outcome": each.outcome,
                 "size": min(each.size, 1) / 2 ** (alike[kin] - 1),
                 "finding": sentence(each.text) + ".",
                 "command": _command(book, each),
                 "chance": each.chance,
-                "method": each.grid.method,
+                "method": each.method,
+                "held": each.held,
             }
 
 
 def _command(book: Rulebook, found: Finding) -> str:
-    scenario = found.grid.scenario
+    scenario = book.scenario(found.scenario.name)
     varied = {n: xs for n, xs in found.shown_by.items() if list(xs) != [scenario.values[n]]}
     words = ["oddsmith sweep", shell_word(scenario.name)]
     for name, values in varied.items():

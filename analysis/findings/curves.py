@@ -1,13 +1,15 @@
 """Cliffs, flat spots and reversals: what goes wrong along one number."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Mapping
 from itertools import compress, pairwise
+from typing import Any
 
 import numpy as np
 
-from oddsmith.analysis.findings.finding import SAME, Finding
+from oddsmith.analysis.findings.finding import SAME, Finding, faults
 from oddsmith.analysis.grid import Grid, finely
 from oddsmith.analysis.method import Method
+from oddsmith.analysis.scout import Scout
 from oddsmith.analysis.statistics import cohens_h
 from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.wording import Wording
@@ -21,25 +23,68 @@ _NOTICEABLE = 0.02  # the least jump beside a flat spot
 _REVERSAL = 0.005
 
 
-def along_numbers(scenario: Scenario, method: Method) -> Iterator[Finding]:
+def along_numbers(scenario: Scenario, method: Method, effort: int) -> Iterator[Finding]:
+    """Along each number at the defaults, and then in other situations as far as effort allows."""
     outcomes = [name for name, outcome in scenario.outcomes.items() if not outcome.required]
-    directed = [name for name in outcomes if scenario.outcomes[name].good is not None]
-    for name in scenario.with_role("input", "pick"):
-        if not isinstance(scenario.settings[name], Amount):
-            continue
+    outcomes = [name for name in outcomes if scenario.outcomes[name].good is not None] or outcomes
+    inputs = scenario.with_role("input", "pick")
+    numbers = [name for name in inputs if isinstance(scenario.settings[name], Amount)]
+    for name in numbers:
         usual = sorted(scenario.usual(name))
         values = usual if method.exact is False else finely(scenario.settings[name], usual)
+        began, share = method.meter.spent, effort // len(numbers)
         grid = survey(scenario, {name: values}, method, tolerant=True)
-        for outcome in (directed or outcomes) if grid.allowed().sum() >= 3 else ():
-            curve = _Curve(grid, name, outcome, fine=len(values) > len(usual))
-            yield from filter(None, [curve.cliff(method), curve.reversal(), curve.flat_spot()])
+        yield from faults(scenario, grid.failures)
+        scout = Scout([scenario], list(scenario.outcomes), method, share, along=name)
+        if further := bool(scout.axes) and 4 * (method.meter.spent - began) < share:
+            scout.spread()
+            scout.spread()
+            yield from faults(scenario, scout.failures)
+        for outcome in outcomes:
+            found = []
+            if grid.allowed().sum() >= 3:
+                curve = _Curve(grid, name, outcome, fine=len(values) > len(usual))
+                found = [curve.cliff(method), curve.reversal(), curve.flat_spot()]
+            kinds = {each.kind for each in found if each}
+            yield from filter(None, found)
+            if further:
+                yield from _elsewhere(scout, name, outcome, {"cliff", "reversal"} - kinds)
+
+
+def _elsewhere(scout: Scout, name: str, outcome: str, kinds: set[str]) -> Iterator[Finding]:
+    """A flaw that the defaults hide, in the situation nearest to them that shows it."""
+    scenario, sight = scout.scenario, scout.sight
+    what, row = scenario.outcomes[outcome], scout.outcomes.index(outcome)
+    lines = np.where(sight.allowed, sight.means[:, row], np.nan)
+    scale = 1.0 if what.yes_no else max(1.0, np.nan_to_num(np.abs(lines)).max())
+    noise = 2 * sight.errors[:, row].max(axis=0)
+    jumps = np.nan_to_num(np.abs(np.diff(lines, axis=0)))
+    inner, beside = jumps[1:-1], np.maximum(jumps[:-2], jumps[2:])
+    sizes = {"cliff": (inner * (inner >= _STEEPER * beside)).max(axis=0, initial=0) / _CLIFF}
+    if (better := scenario.settings[name].better) and what.good is not None:
+        merit = lines[::better] * (1 if what.good else -1)
+        drops = np.nan_to_num(np.fmax.accumulate(merit) - merit)
+        sizes["reversal"] = np.maximum(drops.max(axis=0) - noise, 0) / _REVERSAL
+    for kind in sorted(kinds & sizes.keys()):
+        if (shows := np.flatnonzero(sizes[kind] >= scale)).size:
+            changes = scout.simplest(shows, sizes[kind][shows])
+            there = scenario.changed(changes)
+            grid = survey(there, {name: scout.options}, scout.method, tolerant=True)
+            if changes and grid.allowed().sum() >= 3:
+                curve = _Curve(grid, name, outcome, fine=False, changes=changes)
+                yield from filter(
+                    None, [curve.cliff(scout.method) if kind == "cliff" else curve.reversal()]
+                )
 
 
 class _Curve:
     """One outcome along one setting. Positions index its allowed values."""
 
-    def __init__(self, grid: Grid, setting: str, name: str, fine: bool) -> None:
+    def __init__(
+        self, grid: Grid, setting: str, name: str, fine: bool, changes: Mapping[str, Any] = {}
+    ) -> None:
         self.grid, self.setting, self.name, self.fine = grid, setting, name, fine
+        self.changes = changes  # how this situation differs from the defaults
         self.scenario, self.say = grid.scenario, Wording(grid.scenario)
         self.outcome = self.scenario.outcomes[name]
         allowed, found = grid.allowed(), grid.of(name)
@@ -148,4 +193,20 @@ class _Curve:
         if len(x) > 2:  # a cliff's sentence tells of the flat ground beyond it
             causes.add(("flat spot", self.setting, min(x[1:])))
         chance = float(y[1]) if self.outcome.yes_no else None
-        return Finding(kind, self.grid, self.name, size, text, {self.setting: x}, causes, chance)
+        shown = {self.setting: x, **{name: [value] for name, value in self.changes.items()}}
+        if self.changes:
+            text = f"with {self.say.situation(self.changes)}, {text[0].lower()}{text[1:]}"
+            size /= 2 + 2 * len(self.changes)
+        held = self.say.held(shown)
+        return Finding(
+            kind,
+            self.scenario,
+            self.grid.method,
+            self.name,
+            size,
+            text,
+            shown,
+            causes,
+            chance,
+            held,
+        )

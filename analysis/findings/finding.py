@@ -1,12 +1,16 @@
 """One thing that a detector found."""
 
-from collections.abc import Hashable, Mapping, Sequence, Set
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from oddsmith.analysis.grid import Grid
+from oddsmith.analysis.grid import Failure, Grid
+from oddsmith.analysis.wording import Wording
+from oddsmith.sim.scenario import Scenario
 from oddsmith.sim.steps import Array
 
 SAME = 1e-9  # exact odds that differ by less are equal
@@ -15,13 +19,28 @@ SAME = 1e-9  # exact odds that differ by less are equal
 @dataclass(frozen=True)
 class Finding:
     kind: str
-    grid: Grid  # where it was seen
+    scenario: Scenario
+    method: str
     outcome: str
     size: float
     text: str
     shown_by: Mapping[str, Sequence[Any]]  # the sweep that reproduces it
     causes: Set[Hashable]  # findings of one rule set that share a cause are repeats
     chance: float | None = None  # the chance that the sentence ends on, if any
+    held: str = ""  # what was held fixed, where the sentence does not say
+
+
+def faults(scenario: Scenario, failures: Sequence[Failure]) -> Iterator[Finding]:
+    """A rule that cannot be played at its usual values is broken. Each cause is told once."""
+    by_cause: dict[str, list[Failure]] = defaultdict(list)
+    for failure in failures:
+        unusual = {n: x for n, x in failure.settings.items() if x != scenario.values[n]}
+        by_cause[re.sub(r"-?\d+", "", failure.cause)].append(Failure(unusual, failure.cause))
+    for cause, alike in by_cause.items():
+        first = min(alike, key=lambda failure: len(failure.settings))
+        text = f"with {Wording(scenario).situation(first.settings)} the rule cannot be played: "
+        shown = {name: [value] for name, value in first.settings.items()}
+        yield Finding("fault", scenario, "exact", "", 1, text + first.cause, shown, {cause})
 
 
 class Merits:

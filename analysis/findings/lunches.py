@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from oddsmith.analysis.findings.finding import SAME, Finding, Merits
+from oddsmith.analysis.findings.finding import SAME, Finding, Merits, faults
 from oddsmith.analysis.grid import Grid, thinned
 from oddsmith.analysis.method import Method
 from oddsmith.analysis.sweeps import survey
@@ -27,6 +27,7 @@ def free_lunches(scenario: Scenario, method: Method) -> Iterator[Finding]:
     if not (costs and benefits and (axes := _picks(scenario))):
         return
     builds = _Builds(survey(scenario, axes, method, tolerant=True), benefits)
+    yield from faults(scenario, builds.grid.failures)
     yield from list(filter(None, map(builds.same_for_less, costs)))[:1]
     for name in axes:
         if isinstance(scenario.settings[name], Choice):
@@ -113,7 +114,15 @@ class _Builds:
             frozenset(moved),
             *(pick for pick in moved.items() if isinstance(pick[1], str)),
         }
-        return Finding("free lunch", self.grid, cost, size, text, self.both(cheap, dear), causes)
+        return self._found(cost, size, text, self.both(cheap, dear), causes)
+
+    def _found(
+        self, outcome: str, size: float, text: str, shown: dict[str, list[Any]], causes: set[Any]
+    ) -> Finding:
+        grid, held = self.grid, self.say.held(self.grid.axes)
+        return Finding(
+            "free lunch", grid.scenario, grid.method, outcome, size, text, shown, causes, held=held
+        )
 
     def more_for_no_more(self, name: str, cost: str) -> Iterator[Finding]:
         """An option whose cheapest build outdoes every build of a rival."""
@@ -142,4 +151,4 @@ class _Builds:
             )
             size = 0.8 * (1 - max(price[cheap], 0) / max(price[best], SAME))
             shown = self.both(cheap, best)
-            yield Finding("free lunch", self.grid, benefit, size, text, shown, {(name, winner)})
+            yield self._found(benefit, size, text, shown, {(name, winner)})

@@ -40,7 +40,7 @@ FLAWS = {
     "bought Penetration": (
         "penetration.budget",
         "dominated",
-        "24 uses a day .* 15, 25 or 35, the enchanter's Arts and the wielder's Arts are dominated",
+        "enchanter's Arts and the wielder's Arts are dominated .* 15 to 35, with 24 uses a day",
         {"bought_rate": 0},
     ),
     "the Great Ward": (

@@ -98,3 +98,12 @@ def test_an_outcome_stays_exact_after_a_larger_one_was_sampled(rules_file):
     big, method = load(rules_file(text), []).scenario("big"), Method(trials=1000)
     assert survey(big, {}, method).method == "sampled"
     assert survey(big, {}, method, ["easy"]).method == "exact"
+
+
+def test_every_median_of_a_large_sweep_is_right(rules_file):
+    rules = rules_file(
+        '[scenario.x]\ninputs = {a = 0, b = 0}\noutcomes = ["n"]\nsteps.n = "d20+a+b"'
+    )
+    frame = oddsmith.sweep("x", {"a": "0..139", "b": "0..139"}, rules=rules)
+    for column, face in {"p10": 2, "median": 10, "p90": 18}.items():
+        assert (frame[column] == frame["a"] + frame["b"] + face).all()

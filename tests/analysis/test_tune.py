@@ -150,3 +150,11 @@ def test_a_call_overrides_a_files_target(rules_file, given, same_as):
     filed = oddsmith.tune("tattoo.drain", rules=rules, **given).solutions
     typed = oddsmith.tune("tattoo.drain", None, "wounded<=1%", rules=rules, **same_as).solutions
     assert list(filed["settings", "bonus_dice"]) == list(typed["settings", "bonus_dice"]) != []
+
+
+def test_each_targets_values_are_all_tried(rules_file):
+    rules = rules_file("""targets = [
+        { scenario = "tattoo.drain", goal = "wounded <= 5%", vary.bonus_dice = "0..12" },
+        { scenario = "tattoo.drain", goal = "boxes <= 1", vary.bonus_dice = "0..4" },
+    ]""")
+    assert oddsmith.tune("tattoo.drain", rules=rules).solutions["settings", "bonus_dice"][0] == 8
