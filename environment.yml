@@ -9,11 +9,12 @@ dependencies:
   - jupyterlab>=4.2
   - matplotlib-base>=3.10
   - numpy>=2.1
-  - pandas>=2.2
-  - rich>=13.7
+  - pandas>=2.2.3
+  - rich>=13.8
   - scipy>=1.15
-  - tomlkit>=0.13
-  - typer>=0.16
+  - tomli>=2.4
+  - tomlkit>=0.15
+  - typer>=0.26
   - pip
   - pip:
       - typst>=0.14

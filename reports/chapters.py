@@ -5,7 +5,8 @@ from itertools import groupby
 
 import numpy as np
 
-from oddsmith.analysis.grid import Grid
+from oddsmith.analysis.findings import with_conditions
+from oddsmith.analysis.grid import Grid, failures_told
 from oddsmith.analysis.result import Result
 from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.wording import Wording
@@ -36,8 +37,8 @@ def chapter(study: Study, rules: RuleSet) -> Iterator[Block]:
     if len(found):
         yield blocks.heading("What may be broken")
         yield blocks.bullets(
-            (study.scenarios[name].question, text)
-            for name, text in found[["scenario", "finding"]].to_numpy()[:_MOST_FINDINGS]
+            (study.scenarios[row["scenario"]].question, with_conditions(row))
+            for row in found[:_MOST_FINDINGS].to_dict("records")
         )
     if card := study.card(rules):
         yield blocks.card(f"Odds card: {rules.title}", _card_tables(study, card))
@@ -52,7 +53,7 @@ def _at_the_defaults(study: Study, scenario: Scenario) -> Iterator[Block]:
     means = [" comes to ".join(head), *(" to ".join(each) for each in rest)]
     yield blocks.chart(
         scenario.question,
-        f"on average, {listed(means)}",
+        f"on average, {listed(means)}" + (f", with {say.held()}" if say.held() else ""),
         result_figure(result, against, "These rules"),
         study.given(scenario, first, ()),
         f"{sentence(result.basis)}.",
@@ -76,7 +77,10 @@ def _characters(study: Study, rules: RuleSet) -> list[tuple[str, ...]]:
         for character in study.book.cast(scenario):
             played = (study.book.played_by(character, each) for each in versions if each)
             grids = (survey(each, {}, study.method, [name], tolerant=True) for each in played)
-            means = [bare(float(grid.mean(name)), outcome) for grid in grids]
+            means = [
+                "cannot be played" if grid.failures else bare(float(grid.mean(name)), outcome)
+                for grid in grids
+            ]
             rows.setdefault((character, with_unit(outcome)), means)
     order = list(study.book.characters)
     return [(*who, *rows[who]) for who in sorted(rows, key=lambda who: order.index(who[0]))]
@@ -113,7 +117,8 @@ def _card_table(study: Study, question: Question, grid: Grid) -> Block:
         rows,
         [1] + [0] * len(columns),
         title=f"{question.ask}: {say.term(outcome.label)}" if question.ask else outcome.label,
-        note=f"{study.given(scenario, [name], axes)} {sentence(grid.method)}.".strip(),
+        note=f"{study.given(scenario, [name], axes)} {sentence(grid.method)}. "
+        f"{failures_told(scenario, grid.failures, 'cell')}".strip(),
         group="".join(short(scenario.settings[each].label) for each in across),
     )
 

@@ -7,6 +7,7 @@ import ipywidgets as widgets
 
 from oddsmith.sim.scenario import Scenario
 from oddsmith.sim.settings import Amount, Choice, Rounding, Switch
+from oddsmith.sim.typed import show
 
 _TABS = {
     "Inputs": ("input", "pick"),
@@ -29,13 +30,27 @@ def control(scenario: Scenario, name: str) -> Any:
     return widgets.Text(str(setting.plain(value)), continuous_update=False, **look)
 
 
+def show_in(widget: Any, scenario: Scenario, name: str) -> None:
+    """Make a control show the value in use."""
+    value = scenario.values[name]
+    if isinstance(widget, widgets.Dropdown):
+        widget.value = value
+    elif isinstance(widget, widgets.Text):
+        widget.value = str(scenario.settings[name].plain(value))
+    else:
+        value = scenario.settings[name].plain(value)
+        widget.min, widget.max = min(widget.min, value), max(widget.max, value)
+        widget.value = value
+
+
 def _slider(setting: Amount, value: Any, usual: list[Any], look: dict[str, Any]) -> Any:
     # Some room past the usual range, where a designer will want to look.
     width = max(usual) - min(usual)
     low, high = max(min(usual) - width // 2, setting.low), min(max(usual) + width, setting.high)
     if setting.step % 1 or value % 1:
+        places = max(2, *(len(show(x).partition(".")[2]) for x in (value, setting.step)))
         ends = {"min": float(low), "max": float(high), "step": min(0.01, setting.step)}
-        return widgets.FloatSlider(float(value), **ends, **look)
+        return widgets.FloatSlider(float(value), readout_format=f".{places}f", **ends, **look)
     low = value - (value - low) // setting.step * setting.step
     return widgets.IntSlider(int(value), int(low), int(high), int(setting.step), **look)
 

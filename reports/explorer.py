@@ -2,30 +2,31 @@
 
 import html
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
 import ipywidgets as widgets
-import pandas as pd
 
-from oddsmith.analysis.grid import thinned
+from oddsmith.analysis.grid import Grid, failures_told, thinned
 from oddsmith.analysis.method import Method
 from oddsmith.analysis.result import Result
 from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.words import amount, estimate
-from oddsmith.reports.controls import control, tabs
+from oddsmith.reports.controls import control, show_in, tabs
 from oddsmith.reports.curves import plot
 from oddsmith.reports.distributions import plot_distribution
 from oddsmith.reports.figures import encoded, panels, share_legend
 from oddsmith.reports.pdf import write_report
-from oddsmith.reports.saving import replacing
+from oddsmith.reports.saving import OwnFiles, replacing
 from oddsmith.sim.errors import OddsmithError, at
-from oddsmith.sim.files.rules_file import loads
+from oddsmith.sim.files.rules_file import load, loads
+from oddsmith.sim.files.toml import read_text
 from oddsmith.sim.files.variants import variant_text
 from oddsmith.sim.rulebook import Rulebook
 from oddsmith.sim.scenario import Scenario
-from oddsmith.sim.settings import Amount
+from oddsmith.sim.settings import Amount, Choice
 
 _METHOD = Method(trials=100_000)  # where exact odds are out of reach, keep the sliders lively
 
@@ -34,54 +35,109 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
     """`controls` holds a widget for each setting, by name."""
 
     def __init__(self, book: Rulebook, name: str, outcome: str | None, across: str | None) -> None:
-        self.book, self._opened = book, book.scenario(name)
-        self.baseline = book.unchanged().scenario(name)
-        self._baseline_run = Result.of(self.baseline, _METHOD)
-        self._baseline_curve = lru_cache(partial(_curve, self.baseline))
-        self._saved: set[Path] = set()
-
-        self.controls = {each: control(self._opened, each) for each in self._opened.settings}
-        self._start = {each: widget.value for each, widget in self.controls.items()}
-        self.outcome, self.across = self._outcome_menu(outcome), self._across_menu(across)
+        super().__init__()
+        self._name, self._files = name, OwnFiles()
+        opened = book.scenario(name)
+        # What the user has set, over whatever the rules file says.
+        self._moved = {n: opened.values[n] for n in book.overrides if n in opened.settings}
+        self._path, self._showing = Path(book.file).resolve(), False
         self.chart = widgets.Image(format="png", layout={"max_width": "56em"})
         self.message = widgets.HTML()
         self.message.add_class("mathjax_ignore")
         self.file = widgets.Text("variant", description="Save as")
-
-        menus = widgets.HBox([self.outcome, self.across])
-        as_rules = self._button("Rules file", ".toml", self.save_rules)
-        saving = widgets.HBox([self.file, as_rules, self._button("PDF", ".pdf", self.save_report)])
-        settings = tabs(self._opened, self.controls)
-        super().__init__([menus, self.chart, self.message, settings, saving])
-        for widget in (self.outcome, self.across, *self.controls.values()):
-            widget.observe(lambda _: self._attempt(self._draw), "value")
+        self._open(loads(book.text, book.file, book.declared_in_python), outcome, across)
         self._attempt(self._draw)
+
+    def _open(self, book: Rulebook, outcome: str | None, across: str | None) -> None:
+        self._opened, self.baseline = (x.scenario(self._name) for x in (book, book.unchanged()))
+        self._baseline_run = Result.of(self.baseline, _METHOD)
+        self._baseline_curve = lru_cache(partial(_curve, self.baseline))
+        self._moved = {n: x for n, x in self._moved.items() if n in self._opened.settings}
+        variant = self.variant
+        self.controls = {each: control(variant, each) for each in variant.settings}
+        self.outcome, self.across = self._outcome_menu(outcome), self._across_menu(across)
+        for name, widget in self.controls.items():
+            widget.observe(partial(self._on_move, name), "value")
+        for menu in (self.outcome, self.across):
+            menu.observe(lambda _: self._attempt(self._draw), "value")
+
+        as_rules = self._button("Rules file", ".toml", self.save_rules)
+        saving = widgets.HBox(
+            [self.file, as_rules, self._button("PDF", ".pdf", self._save_own_pdf)]
+        )
+        menus = widgets.HBox([self.outcome, self.across])
+        self.children = [menus, self.chart, self.message, tabs(variant, self.controls), saving]
+        self.book = book
+
+    def _follow_the_file(self) -> None:
+        """Take in any edit made to the rules file since it was read."""
+        book = self.book
+        with at(book.file):
+            edited = book.file and read_text(self._path) != book.text
+        if edited:
+            book = replace(load(self._path, book.declared_in_python), file=book.file)
+            now = book.scenario(self._name)
+            outcome = self.outcome.value if self.outcome.value in now.outcomes else None
+            self._open(
+                book, outcome, self.across.value if self.across.value in now.settings else None
+            )
+
+    def _on_move(self, name: str, change: Any) -> None:
+        if self._showing:
+            return
+        if isinstance(setting := self._opened.settings[name], Choice):
+            for decided in setting.presets.get(change.new, {}):
+                self._moved.pop(decided, None)
+        self._moved[name] = change.new
+        self._attempt(self._draw)
+
+    def _show_values(self, variant: Scenario) -> None:
+        self._showing = True
+        try:
+            for name in self.controls.keys() - self._moved.keys():
+                show_in(self.controls[name], variant, name)
+        finally:
+            self._showing = False
 
     @property
     def variant(self) -> Scenario:
-        values = {name: widget.value for name, widget in self.controls.items()}
-        return self._opened.changed({n: v for n, v in values.items() if v != self._start[n]})
+        """The scenario as the controls have it."""
+        return self._opened.changed(self._moved)
 
     def save_rules(self, path: str | Path) -> Path:
-        """Write the variant as a rules file. Only a file that this explorer wrote is replaced."""
-        if (path := Path(path)).exists() and path.resolve() not in self._saved:
-            raise OddsmithError(f"{path} is already there. Choose another name")
-        with replacing(path, [".toml"]) as write:
+        """Write the variant as a rules file. Only this explorer's own, unchanged, is replaced."""
+        with self._files.saving(path := Path(path)), replacing(path, [".toml"]) as write:
             write(self._as_book(path.name).text.encode())
-        self._saved.add(path.resolve())
         return path
 
     def save_report(self, path: str | Path) -> Path:
+        """Write the variant's PDF."""
         book = self._as_book(Path(path).with_suffix(".toml").name)
         return write_report(book, [self.baseline.name], Path(path), "a4", Method())
 
+    def _save_own_pdf(self, path: str) -> Path:
+        with self._files.saving(Path(path)):
+            return self.save_report(path)
+
     def _as_book(self, file: str) -> Rulebook:
-        """The opened file with the variant written in, and read back so that it is sure to open."""
+        """The opened file with the variant written in, and played so that it is sure to work."""
+        self._follow_the_file()
         variant, in_python = self.variant, self.book.declared_in_python
-        filed = loads(self.book.text, file, in_python).scenario(variant.name)
-        changes = {name: x for name, x in variant.changes.items() if x != filed.values[name]}
+        presets = {
+            n: self._moved[n] for n in self._moved if isinstance(variant.settings[n], Choice)
+        }
+        unwritten = (self._opened.values, self._opened.changed(presets).values)
+        changes = {
+            name: variant.values[name]
+            for name in self._moved
+            if any(variant.values[name] != values[name] for values in unwritten)
+        }
         with at("cannot save this variant"):
-            return loads(variant_text(self.book, variant, changes), file, in_python)
+            book = loads(variant_text(self.book, variant, changes), file, in_python)
+            for each in book.reach(self._name.partition(".")[0]):
+                if each.name == self._name or changes.keys() & each.changes.keys():
+                    survey(each, {}, _METHOD)
+        return book
 
     def _outcome_menu(self, chosen: str | None) -> Any:
         outcomes = self._opened.outcomes
@@ -114,16 +170,21 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
             self.message.value = f'<b style="color:#b3400b">{html.escape(str(error))}</b>'
 
     def _draw(self) -> str:
+        self._follow_the_file()
         variant, name, across = self.variant, self.outcome.value, self.across.value
+        self._show_values(variant)
         result, outcome = Result.of(variant, _METHOD, [name]), variant.outcomes[name]
         figure, axes = panels(2 if across else 1, 2.5)
         baseline = {"Baseline": self._baseline_run}
         plot_distribution(result, name, ax=axes[0], against=baseline, label="Variant")
+        faults = ""
         if across:
+            curve = _curve(variant, across, name)
+            faults = failures_told(variant, curve.failures, "point")
             plot(
-                _curve(variant, across, name),
+                curve.frame(),
                 ax=axes[1],
-                against={"Baseline curve": self._baseline_curve(across, name)},
+                against={"Baseline curve": self._baseline_curve(across, name).frame()},
                 marks={"The settings below": result},
                 label="Variant curve",
             )
@@ -131,9 +192,9 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
         mean, low, high, *_ = result.statistics(name)
         now = estimate(mean, low, high, outcome)
         was = amount(self._baseline_run.mean(name), outcome)
-        return f"{outcome.label}: {now}, against {was} at the baseline ({result.basis})."
+        return f"{outcome.label}: {now}, against {was} at the baseline ({result.basis}). {faults}"
 
 
-def _curve(scenario: Scenario, across: str, outcome: str) -> pd.DataFrame:
+def _curve(scenario: Scenario, across: str, outcome: str) -> Grid:
     axes = {across: thinned(scenario.usual(across), 25)}
-    return survey(scenario, axes, _METHOD, [outcome], tolerant=True).frame()
+    return survey(scenario, axes, _METHOD, [outcome], tolerant=True)

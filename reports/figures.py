@@ -10,10 +10,12 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from oddsmith.analysis.result import Result
 from oddsmith.reports.curves import plot
 from oddsmith.reports.distributions import plot_distribution
+from oddsmith.reports.fonts import families_for
 from oddsmith.reports.labels import runs_across_a_choice
 from oddsmith.reports.saving import replacing
 from oddsmith.reports.style import as_text, fitted, styled
@@ -91,6 +93,11 @@ def encoded(figure: Figure, kind: str, dpi: int = 110) -> bytes:
     """The same figure always gives the same bytes."""
     undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(kind)
     buffer = io.BytesIO()
+    if kind != "svg":  # whose reader finds the fonts
+        texts = figure.findobj(Text)
+        families = families_for("".join(text.get_text() for text in texts))
+        for text in texts if len(families) > 1 else ():
+            text.set_fontfamily(families)
     with as_text():
         figure.savefig(buffer, format=kind, dpi=dpi, metadata=undated)
     return buffer.getvalue()

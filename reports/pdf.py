@@ -61,6 +61,6 @@ def _typeset(document: str, attachment: str) -> bytes:
     """The template is fixed, and gets text only as JSON, so no text can become markup."""
     return typst.compile(
         files(__package__).joinpath("template.typ").read_bytes(),
-        font_paths=typst.Fonts(fonts.needs_system_fonts(document), font_paths=[fonts.FOLDER]),
+        font_paths=typst.Fonts(bool(fonts.system_fonts_for(document)), font_paths=[fonts.FOLDER]),
         sys_inputs={"document": document, "attachment": attachment},
     )

@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from oddsmith.analysis.answers import answer
-from oddsmith.analysis.grid import Axes, Grid, finely, thinned
+from oddsmith.analysis.grid import Axes, Grid, failures_told, finely, thinned
 from oddsmith.analysis.result import Result
 from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.words import short
@@ -66,6 +66,7 @@ def question_chart(study: Study, question: Question) -> Block:
         )
     else:
         notes.append("Exact.")
+    notes.append(failures_told(scenario, now.failures, "point"))
     if question.kind == "trend":  # a panel of nothing but zeros says nothing
         grids = [now, *against.values()]
         shown = [name for name in question.outcomes if any(x.mean(name).any() for x in grids)]
@@ -85,7 +86,7 @@ def _marks(study: Study, question: Question, scenario: Scenario) -> dict[str, di
         printed = study.baseline.scenario(scenario.name).as_printed()
         published[f"As published: {question.published}"] = Result.of(printed, study.method)
     for name, played in list(study.book.cast(scenario).items())[:_MOST_MARKS]:
-        with suppress(OddsmithError):  # a character can be a case that the rule cannot play
+        with suppress(OddsmithError):  # the table of characters tells of one that cannot be played
             marks[name] = Result.of(played.changed(question.settings), study.method)
     return {"published": published, "marks": marks}
 

@@ -1,6 +1,5 @@
 """The chapters about the documents themselves: examples, readings, errata and the appendix."""
 
-import platform
 from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
@@ -129,7 +128,7 @@ def _recipe(study: Study) -> Iterator[Bullet]:
     packages = ("oddsmith", "numpy", "pandas", "matplotlib", "typst")
     versions = ", ".join(f"{name} {version(name)}" for name in packages)
     yield "Dice.", f"Seed {method.seed}, and {method.trials:,} trials for each sampled point."
-    yield "Versions.", f"{versions}, on Python {platform.python_version()}."
+    yield "Versions.", f"{versions}."
     names = [each if isinstance(each, str) else each.name for each in study.subjects]
     words = ["oddsmith report", *map(shell_word, names)]
     if book.text:

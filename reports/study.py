@@ -74,11 +74,14 @@ class Study:
     def given(self, scenario: Scenario, outcomes: Sequence[str], varied: Collection[str]) -> str:
         """The inputs that matter most among those that a chart or table holds still."""
         inputs = scenario.with_role("input", "pick")
-        held = [name for name in inputs if name not in varied and scenario.values[name]]
+        others = [name for name in inputs if name not in varied]
+        held = [name for name in others if scenario.values[name]]
         if scenario.name not in self.book.own:  # a shipped choice is a catalogue, slow to rank
             held = [name for name in held if isinstance(scenario.settings[name], Amount)]
-        weighty = weightiest_inputs(scenario, outcomes, held, self.method)
-        names = list(dict.fromkeys([*(n for n in held if n in scenario.changes), *weighty]))
-        told = Wording(scenario).situation({n: scenario.values[n] for n in names[:_MOST_GIVEN]})
-        rest = "; the rest at their defaults" * (len(names) > _MOST_GIVEN)
-        return f"With {told}{rest}." if told else ""
+        if len(others) > _MOST_GIVEN:
+            held = weightiest_inputs(scenario, outcomes, held, self.method)
+        changed = [name for name in others if name in scenario.changes]
+        names = others if len(others) <= _MOST_GIVEN else [*changed, *held[:_MOST_GIVEN]]
+        told = Wording(scenario).situation({name: scenario.values[name] for name in names})
+        rest = "the other inputs at their defaults" * (len(set(names)) < len(others))
+        return f"With {'; '.join(filter(None, [told, rest]))}." if others else ""

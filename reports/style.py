@@ -4,6 +4,7 @@ import textwrap
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from oddsmith.sim.scenario import Outcome
@@ -33,13 +34,24 @@ _STYLE: dict[Any, Any] = {
 }
 
 
+@cache
+def _look() -> dict[Any, Any]:
+    from matplotlib import RcParams, rcParamsDefault
+
+    display = ("backend", "interactive", "toolbar", "webagg", "_internal", "figure.max_open")
+    plain = {key: rcParamsDefault[key] for key in rcParamsDefault if not key.startswith(display)}
+    return {**plain, **RcParams(_STYLE)}
+
+
 @contextmanager
 def styled() -> Iterator[None]:
+    """Our look, whatever the user's own matplotlib settings are."""
     from matplotlib import rcParams
 
     # rc_context would also undo the interactive mode that a notebook's first chart turns on.
-    before = {key: rcParams[key] for key in _STYLE}
-    rcParams.update(_STYLE)
+    changed = {key: value for key, value in _look().items() if rcParams[key] != value}
+    before = {key: rcParams[key] for key in changed}
+    rcParams.update(changed)
     try:
         yield
     finally:
@@ -48,7 +60,7 @@ def styled() -> Iterator[None]:
 
 @contextmanager
 def as_text() -> Iterator[None]:
-    """For figures saved with their text as text, where another program finds the glyphs."""
+    """Glyphs are found by whatever reads an SVG, and `fonts` warns of those that no font has."""
     with warnings.catch_warnings():
         warnings.filterwarnings(
             "ignore", "Glyph .* missing from|Matplotlib currently does not support"

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from oddsmith.analysis.compare import DEFAULTS
+from oddsmith.analysis.findings import COVERED, with_conditions
 from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.tune import check_target
 from oddsmith.analysis.wording import Wording
@@ -26,13 +27,15 @@ def summary(study: Study) -> Iterator[Block]:
     yield blocks.heading("What changed", 3)
     if study.is_variant:
         yield edits_table(study, _MOST_EDITS)
-        yield blocks.bullets(_effects(study), "No outcome moves over the usual range of any input.")
+        unmoved = f"No outcome moves. {study.comparison.covered}"
+        yield blocks.bullets([*_effects(study), *_faults(study)], unmoved)
     else:
         yield blocks.paragraph("Nothing: these are the rules as written.")
     yield blocks.heading("Are the targets met?", 3)
     yield blocks.bullets(_targets(study), "No targets are set for these rules.")
     yield blocks.heading("Top findings", 3)
-    yield blocks.bullets(_findings(study), "No large cliff, reversal or free lunch turned up.")
+    clean = f"No large cliff, reversal or free lunch turned up. {sentence(COVERED)}."
+    yield blocks.bullets(_findings(study), clean)
     yield blocks.heading("What to watch for at the table", 3)
     yield blocks.bullets(_watch(study), "Nothing stands out at the defaults.")
 
@@ -59,6 +62,12 @@ def _effects(study: Study) -> Iterator[Bullet]:
             move = Wording(scenario).move(row["outcome"], row["before"], row["after"])
             sentences.append(f"{who}, the change {move}.")
         yield scenario.question, " ".join(sentences)
+
+
+def _faults(study: Study) -> Iterator[Bullet]:
+    for name, faults in study.comparison.coverage[["scenario", "faults"]].to_numpy():
+        if faults:
+            yield study.scenarios[name].question, faults
 
 
 def _targets(study: Study) -> Iterator[Bullet]:
@@ -92,7 +101,7 @@ def _findings(study: Study) -> Iterator[Bullet]:
     turn = found.groupby(["rule_set", "kind"]).cumcount() + found.groupby("rule_set").cumcount() / 2
     most = _MOST_FINDINGS - 2 if study.is_variant else _MOST_FINDINGS
     for row in found.loc[(found["size"] / (1 + turn)).nlargest(most).index].to_dict("records"):
-        text, chance = row["finding"], row["chance"]
+        text, chance = with_conditions(row), row["chance"]
         if 0.001 < chance < 0.95:
             before, figure, after = text.rpartition(percent(chance))
             text = f"{before}{figure} ({one_in(chance)}){after}" if figure else text
@@ -117,7 +126,8 @@ def _headline_chance(study: Study, rules: RuleSet) -> Iterator[Bullet]:
         scenario = study.book.scenario(scenario_name)
         if scenario.outcomes[name].yes_no:
             say, chance = Wording(scenario), survey(scenario, {}, study.method, [name]).mean(name)
-            given = say.situation({setting: scenario.values[setting] for setting in varied})
+            named = scenario.changed({setting: scenario.values[setting] for setting in varied})
+            given = Wording(named).held() or "the rules as they stand"
             text = f"with {given}, {say.outcome(name)} is {one_in(float(chance))}."
             if 0 < chance < 1:
                 yield f"{rules.title}.", sentence(text)

@@ -23,7 +23,7 @@ from oddsmith.reports.display import Result
 from oddsmith.reports.rankings import plot_rank, plot_rolls
 from oddsmith.sim.dice import Dice
 from oddsmith.sim.errors import OddsmithError, TooLargeError
-from oddsmith.sim.number import Number, ceil, clip, floor, look_up, maximum, minimum, where
+from oddsmith.sim.number import Number, ceil, clip, floor, look_up, maximum, minimum, nearest, where
 from oddsmith.sim.odds import Die
 from oddsmith.sim.scenario import Example, Outcome, Scenario, chance, cost, scenario
 from oddsmith.sim.settings import (
@@ -75,6 +75,7 @@ __all__ = [
     "look_up",
     "maximum",
     "minimum",
+    "nearest",
     "odds",
     "pick",
     "plot",

@@ -30,7 +30,7 @@ from oddsmith.sim.files.expressions import expression_scenario
 from oddsmith.sim.files.rules_file import load
 from oddsmith.sim.rulebook import Rulebook, Subject
 from oddsmith.sim.scenario import Scenario
-from oddsmith.sim.targets import Goal, Target
+from oddsmith.sim.targets import Goal, Target, offered
 
 if TYPE_CHECKING:
     from oddsmith.reports.explorer import Explorer
@@ -81,7 +81,11 @@ def show(
     character: str | None = None,
 ) -> pd.DataFrame:
     """A scenario's settings and outcomes."""
-    return catalogue.declaration_table(_chosen(scenario, settings, rules, character))
+    book = _book(rules, scenario)
+    chosen = book.played_by(character, book.scenario(scenario)).changed(_named(settings))
+    frame = catalogue.declaration_table(chosen)
+    frame.attrs["rolls"] = story.rolls_in_words(chosen) if chosen.name in book.own else []
+    return frame
 
 
 def run(
@@ -241,7 +245,8 @@ def tune(
     if not character and len(cast := {each.character for each in wanted}) == 1:
         character = cast.pop()
     chosen = book.played_by(character, base).changed(changes)
-    axes = chosen.varied(_named(vary) or {n: xs for each in filed for n, xs in each.vary.items()})
+    axes = chosen.varied(_named(vary) or offered(filed))
+    _not_both(base, changes, axes)
     objective = (name := maximize or minimize) and chosen.outcome_named(name)
     sign, method = 1 if maximize else -1, Method.read(**options)
     return Search(book, chosen, axes, wanted, span, objective, sign, method).run()
@@ -261,18 +266,20 @@ def findings(
 
 def report(
     rule_sets: Subjects = None,
-    output: str | PathLike[str] = "report.pdf",
+    output: str | PathLike[str] | None = None,
     settings: Changes = None,
     *,
     rules: Rules = None,
     paper: str = "a4",
     **options: Unpack[Options],
 ) -> Path:
-    """Write the PDF for the playtest group."""
+    """Write the PDF for the playtest group: to `output`, or else to a new file in this folder."""
     from oddsmith.reports.pdf import write_report
+    from oddsmith.reports.saving import unused
 
     book, subjects = _study(rules, rule_sets, settings)
-    return write_report(book, subjects, Path(output), paper, Method.read(**options))
+    path = unused(Path("report.pdf")) if output is None else Path(output)
+    return write_report(book, subjects, path, paper, Method.read(**options))
 
 
 def explore(

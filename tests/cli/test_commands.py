@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from oddsmith.cli import main
 from oddsmith.sim.rulebook import Rulebook
 
 ONE_OF_EACH = [
@@ -94,6 +95,12 @@ def test_odds_says_what_it_rolled(cli):
         ("compare", "one rules file or two"),
         ("tune tattoo.drain --vary force --target wounded<=5", "15%"),
         ("report --paper a5", "a4"),
+        ("list --rules a --rules b", "--rules is given twice"),
+        ("run tattoo.drain --seed 1 --seed=2", "--seed is given twice"),
+        ("report -o a.pdf --output b.pdf", "twice"),
+        ("run tattoo.drain --exact --trials 5", "not both"),
+        ("odds d6 --exact --precision 0.1", "not both"),
+        ("tune tattoo.drain --vary force --set force=2 --target boxes<1", "both set and varied"),
     ],
 )
 def test_bad_input_exits_2_and_names_its_cause(cli, line, message):
@@ -140,3 +147,52 @@ def test_init_never_overwrites(cli):
     assert Path("rules.toml").read_text() == "mine"
     assert len(list(Path().glob("*.ipynb"))) == 6
     assert cli("init", "rules.toml").code == 2
+
+
+@pytest.mark.parametrize("line", ["odds d6 --exact --seed 3", "findings anchor.dispel --top 2"])
+def test_an_option_that_changes_nothing_is_pointed_out(cli, line):
+    said = cli(*line.split(), "--format", "json")
+    assert said.code == 0
+    assert line.split()[-2].strip("-") in said.err
+
+
+def test_a_designers_own_rule_says_what_it_rolls(cli, rules_file):
+    rules = rules_file('[scenario.x]\noutcomes = ["hit"]\nsteps.hit = "5d10 > 7"')
+    for command in ("run", "show"):
+        assert "hit: 5d10, added up" in cli(command, "x", "--rules", rules).out
+
+
+def test_odds_offers_the_other_reading(cli):
+    said = cli("odds", "5d10>7").out
+    assert "5d10, added up" in said
+    assert "count(5d10>7): average 1.5" in said
+    assert "count(" not in cli("odds", "5d10>27").out
+    said = cli("odds", "roll(1, die(1..10, again=10, reroll=1))").out
+    assert "average 6.685" in said
+    assert "on the extra rolls too" in said
+    assert "reroll_first=1)): average 6.622" in said
+
+
+def test_a_very_long_table_is_shown_in_bands(cli):
+    assert 60 < cli("odds", "d1000*d1000").out.count("\n") < 70
+
+
+def test_stars_are_not_expanded_on_windows(monkeypatch):
+    given = {}
+    monkeypatch.setattr("oddsmith.cli.app", lambda _, **options: given.update(options))
+    main([])
+    assert given["windows_expand_args"] is False
+
+
+@pytest.mark.parametrize("name", ["rules.toml", "rules.png", "rules"])
+def test_a_chart_never_replaces_a_rules_file(cli, rules_file, name):
+    rules = rules_file('title = "Ours"', name)
+    Path("link.png").symlink_to(rules)
+    assert cli("odds", "d6", "--plot", "link.png").code == 2
+    assert rules.read_text() == 'title = "Ours"'
+
+
+def test_a_report_replaces_only_a_file_that_was_named(cli):
+    Path("report.pdf").write_bytes(b"theirs")
+    assert "Wrote report-2.pdf" in cli("report", "anchor.dispel").err
+    assert Path("report.pdf").read_bytes() == b"theirs"

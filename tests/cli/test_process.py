@@ -23,13 +23,23 @@ def test_a_command_loads_only_what_it_needs(line, unwanted):
     assert not loaded & unwanted
 
 
-@pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
-def test_a_terminal_without_unicode(encoding):
-    plain = {**os.environ, "PYTHONIOENCODING": encoding}
-    done = subprocess.run([*ODDSMITH, "run", "tattoo.ink"], capture_output=True, env=plain)
+@pytest.mark.parametrize("shape", ["table", "csv"])
+def test_redirected_output_is_utf_8_whatever_the_console(rules_file, shape):
+    rules = rules_file('[scenario.x]\ndescription = "Łucja"\ninputs.n = 1\noutcomes = ["n"]')
+    plain = {**os.environ, "PYTHONIOENCODING": "cp1252"}
+    line = [*ODDSMITH, "list", "--rules", rules, "--format", shape]
+    done = subprocess.run(line, capture_output=True, env=plain)
     assert (done.returncode, done.stderr) == (0, b"")
-    assert b"@" in done.stdout
-    assert b"?" not in done.stdout.partition(b"\n")[2]
+    assert "Łucja" in done.stdout.decode()
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a full disk")
+@pytest.mark.parametrize("shape", ["table", "json"])
+def test_a_full_disk_is_told_in_a_line(shape):
+    with open("/dev/full", "w") as full:
+        done = subprocess.run([*ODDSMITH, "list", "--format", shape], stdout=full, stderr=PIPE)
+    assert done.returncode == 2
+    assert done.stderr == b"oddsmith: cannot write the output: No space left on device\n"
 
 
 def test_a_reader_that_stops_early_causes_no_traceback():

@@ -48,3 +48,69 @@ def test_a_step_of_ones_own_rule_can_be_edited_and_saved(tmp_path):
     explorer = oddsmith.explore("dying", rules=tmp_path / "example_death_saves.toml")
     explorer.controls["each.save"].value = "20"
     assert exact("dying", "dies", explorer.save_rules(tmp_path / "variant.toml")) == 0
+
+
+def test_a_second_save_keeps_what_was_typed_since(tmp_path):
+    explorer = oddsmith.explore("tattoo.drain")
+    saved = explorer.save_rules(tmp_path / "variant.toml")
+    saved.write_text(typed := saved.read_text() + "# mine\n")
+    with pytest.raises(oddsmith.OddsmithError, match="has changed since"):
+        explorer.save_rules(saved)
+    assert saved.read_text() == typed
+
+
+def test_the_pdf_button_keeps_another_notebooks_pdf(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (theirs := tmp_path / "variant.pdf").write_bytes(b"theirs")
+    explorer = oddsmith.explore("anchor.dispel")
+    explorer.children[-1].children[-1].click()
+    assert "already there" in explorer.message.value
+    assert theirs.read_bytes() == b"theirs"
+
+
+def test_a_variant_that_cannot_be_played_is_not_saved(tmp_path):
+    explorer = oddsmith.explore("tattoo.drain")
+    explorer.controls["drain_tn"].value = "1 / (force - 4)"
+    with pytest.raises(oddsmith.OddsmithError, match="division by zero"):
+        explorer.save_rules(tmp_path / "variant.toml")
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_an_edit_made_after_the_cell_ran_is_taken_in(tmp_path, rules_file):
+    explorer = oddsmith.explore("tattoo.drain", rules=rules_file("[tattoo]\nstaging = 2\n"))
+    rules_file("[tattoo]\nstaging = 3  # later\n")
+    explorer.controls["force"].value = 6
+    assert [explorer.controls[name].value for name in ("staging", "force")] == [3, 6]
+    saved = explorer.save_rules(tmp_path / "variant.toml")
+    assert "staging = 3  # later" in saved.read_text()
+    assert oddsmith.run("tattoo.drain", rules=saved, trials=1).settings["force"] == 6
+
+
+def test_the_controls_show_what_a_spell_sets(tmp_path):
+    explorer = oddsmith.explore("tattoo.drain")
+    controls = explorer.controls
+    controls["drain_level"].value = "L"
+    controls["spell"].value = "increase_reflexes_3"
+    assert (controls["drain_modifier"].value, controls["drain_level"].value) == (3, "D")
+    controls["drain_modifier"].value = 1
+    saved = oddsmith.run("tattoo.drain", rules=explorer.save_rules(tmp_path / "v.toml"), trials=1)
+    assert (saved.settings["drain_modifier"], saved.settings["drain_level"]) == (1, "D")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'anchor = { ties = "dismantler" }\ntitle = "Ours"\n',
+        'anchor.ties = "dismantler"\ntitle = "Ours"\n',
+        'anchor = {\n  ties = "dismantler",  # TOML 1.1\n}\ntitle = "Ours"\n',
+        'title = "Ours"\n[anchor]\nties = "dismantler"\n"rune_strain.repeater" = 2\nward.days = 3',
+        '[anchor.ward]\nrune_strain.repeater = 2\n[anchor.dispel]\nties = "dismantler"',
+    ],
+)
+def test_a_file_is_saved_however_its_tables_are_written(tmp_path, rules_file, text):
+    explorer = oddsmith.explore("anchor.ward", rules=rules_file(text))
+    for name, value in {"rune_strain.repeater": 3, "repeaters": 2, "stabilizer_limit": 1}.items():
+        explorer.controls[name].value = value
+    saved = explorer.save_rules(tmp_path / "variant.toml")
+    assert exact("anchor.ward", "strain", saved) == 2 + 2 * 3
+    assert oddsmith.run("anchor.dispel", rules=saved, trials=1).settings["ties"] == "dismantler"

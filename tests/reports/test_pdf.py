@@ -1,6 +1,7 @@
 import re
 from pathlib import Path
 
+import matplotlib.style
 import pytest
 from pypdf import PdfReader
 
@@ -124,3 +125,30 @@ def test_a_report_names_the_choices_in_force_and_leaves_out_what_says_nothing(ru
     card = next(page for page in pages if page.startswith("Odds card"))
     assert "Any 1 4.5 2 5.5 3 6.5 With route “ridge”. Exact." in card
     assert " ".join(pages).count("Bruises") == 1  # in the table of averages
+
+
+def test_the_users_matplotlib_settings_do_not_reach_the_report(tmp_path):
+    plain = oddsmith.report("anchor.dispel", tmp_path / "plain.pdf").read_bytes()
+    theirs = {"text.usetex": True, "savefig.bbox": "tight", "xtick.labelsize": 30}
+    with matplotlib.style.context(["dark_background", theirs]):
+        assert oddsmith.report("anchor.dispel", tmp_path / "dark.pdf").read_bytes() == plain
+        assert matplotlib.rcParams["text.usetex"]
+
+
+def test_a_chart_warns_of_a_character_that_no_font_has(cli, rules_file, monkeypatch):
+    monkeypatch.setattr("matplotlib.font_manager.findSystemFonts", list)
+    rules = rules_file('[scenario.x]\ndescription = "攻撃"\nsteps.n = "d6"\noutcomes = ["n"]')
+    assert "U+653B" in cli("run", "x", "--rules", rules, "--plot", "x.png").err
+
+
+def test_every_headline_says_what_was_held_fixed(tmp_path, rules_file):
+    rules = rules_file("""
+        [scenario.climb]
+        inputs.level = { default = 1, range = "1..20" }
+        inputs.calling = ["knight", "mage"]
+        steps.hit = "d20 + level // 6 * (calling == 'knight') >= 8"
+        outcomes = ["hit"]""")
+    whole = text_of(*PdfReader(oddsmith.report("climb", tmp_path / "a.pdf", rules=rules)).pages)
+    assert "comes to 65%, with level 1 and calling “knight”" in whole
+    assert "leaves the chance of “Hit” at 65%, with level 1" in whole
+    assert "from 65% to 80%, with calling “knight”" in whole

@@ -1,5 +1,6 @@
 """The commands. Each reads its options, makes one API call, and hands the result to a screen."""
 
+from functools import partial
 from typing import Annotated
 
 from typer import Argument, Exit, Option, Typer
@@ -16,6 +17,7 @@ from oddsmith.cli.options import (
     RuleSets,
     Sets,
     Shape,
+    Strict,
     Top,
     Vary,
     pairs,
@@ -30,9 +32,10 @@ app = Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+command = partial(app.command, cls=Strict)
 
 
-@app.command("list")
+@command("list")
 def list_scenarios(rules: Rules = None, shape: Shape = Format.table) -> None:
     """List the scenarios."""
     from oddsmith.cli import screens
@@ -40,7 +43,7 @@ def list_scenarios(rules: Rules = None, shape: Shape = Format.table) -> None:
     screens.scenarios(oddsmith.scenarios(rules=rules), shape)
 
 
-@app.command()
+@command()
 def show(
     scenario: Name,
     sets: Sets = None,
@@ -56,7 +59,7 @@ def show(
     screens.declaration(frame, shape, everything)
 
 
-@app.command()
+@command()
 @measuring()
 def run(
     work: Work,
@@ -78,7 +81,7 @@ def run(
     screens.result(result, shape)
 
 
-@app.command()
+@command()
 @measuring()
 def sweep(
     work: Work,
@@ -109,7 +112,7 @@ def sweep(
     screens.sweep(frame, shape)
 
 
-@app.command(context_settings={"ignore_unknown_options": True})  # an expression may start with -
+@command(context_settings={"ignore_unknown_options": True})  # an expression may start with -
 @measuring()
 def odds(
     work: Work,
@@ -132,7 +135,7 @@ def odds(
     odds_screen.odds(result, shape)
 
 
-@app.command()
+@command()
 def explain(
     scenario: Name,
     sets: Sets = None,
@@ -161,7 +164,7 @@ def explain(
     screens.story(frame, shape)
 
 
-@app.command()
+@command()
 def check(
     rule_sets: RuleSets = None, sets: Sets = None, rules: Rules = None, shape: Shape = Format.table
 ) -> None:
@@ -171,7 +174,7 @@ def check(
     verdicts.audit(oddsmith.check(rule_sets, pairs("--set", sets), rules=rules), shape)
 
 
-@app.command()
+@command()
 @measuring()
 def compare(
     work: Work,
@@ -202,7 +205,7 @@ def compare(
     verdicts.comparison(comparison, shape, top)
 
 
-@app.command()
+@command()
 @measuring()
 def rank(
     work: Work,
@@ -229,7 +232,7 @@ def rank(
     verdicts.ranking(frame, shape, top)
 
 
-@app.command()
+@command()
 @measuring()
 def tune(
     work: Work,
@@ -275,7 +278,7 @@ def tune(
     verdicts.tuning(tuning, shape, top)
 
 
-@app.command()
+@command()
 @measuring()
 def findings(
     work: Work,
@@ -293,29 +296,32 @@ def findings(
     verdicts.findings(frame, shape, top)
 
 
-@app.command()
+@command()
 @measuring(without=("exact", "precision"))
 def report(
     work: Work,
     rule_sets: RuleSets = None,
     output: Annotated[
-        str, Option("--output", "-o", metavar="FILE.pdf", help="Where to write it.")
-    ] = "report.pdf",
+        str | None,
+        Option(
+            "--output", "-o", metavar="FILE.pdf", help="Where to write it. A new file by default."
+        ),
+    ] = None,
     sets: Sets = None,
     rules: Rules = None,
     paper: Annotated[str, Option(metavar="a4|letter", help="The page size.")] = "a4",
 ) -> None:
     """Write the PDF for the playtest group."""
-    from oddsmith.cli.terminal import tell, warnings_told
+    from oddsmith.cli.terminal import tell
 
-    with warnings_told(), work as options:
+    with work as options:
         path = oddsmith.report(
             rule_sets, output, pairs("--set", sets), rules=rules, paper=paper, **options
         )
     tell(f"Wrote {path}")
 
 
-@app.command()
+@command()
 def init(
     folder: Annotated[str, Argument(metavar="FOLDER", help="Made if it is not there.")],
 ) -> None:
@@ -326,7 +332,7 @@ def init(
         tell(f"Wrote {file}" if status == "written" else f"Kept {file}, which was already there")
 
 
-@app.command()
+@command()
 def lab(
     folder: Annotated[
         str | None,

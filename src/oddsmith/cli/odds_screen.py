@@ -1,19 +1,24 @@
 """The screen for `odds`: each expression's answer, what it rolled, and the tables side by side."""
 
 import re
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 
+import oddsmith
 from oddsmith.analysis.result import Result
 from oddsmith.analysis.story import rolls_made
 from oddsmith.analysis.words import estimate, percent, precise
 from oddsmith.cli.options import Format
 from oddsmith.cli.terminal import as_data, say, table
+from oddsmith.sim.errors import OddsmithError
+from oddsmith.sim.language.formula import parse
+from oddsmith.sim.language.two_readings import other_readings
 from oddsmith.sim.typed import show
 
 _RARE = 1e-6  # a long tail is shown this far
-_SHORT = 60  # rows
+_SHORT, _LONG = 60, 300  # rows
 _MOST_ROLLS = 8
 
 
@@ -25,18 +30,30 @@ def odds(found: Result, shape: Format) -> None:
     _answers(found)
     values = np.unique(np.concatenate([_worth_showing(each) for each in tables.values()]))
     yes_no = all(outcome.yes_no for outcome in found.scenario.outcomes.values())
-    columns = {"Value": [("no", "yes")[x] if yes_no else show(x) for x in values.tolist()]}
+    bands = np.array_split(values, len(values) if len(values) <= _LONG else _SHORT)
+    lows, highs = ([band[end].item() for band in bands] for end in (0, -1))
+    columns = {"Value": [_band(*ends, yes_no) for ends in zip(lows, highs, strict=True)]}
     for name, each in tables.items():
         over = f"{name}\n" if len(tables) > 1 else ""
-        for heading, column in {
-            "Exactly": each["exactly"].reindex(values),
-            "At least": each["at_least"].reindex(values, method="bfill"),
-            "At most": each["at_most"].reindex(values, method="ffill"),
+        for heading, shares in {
+            "Exactly": [
+                each["exactly"].loc[low:high].sum() for low, high in zip(lows, highs, strict=True)
+            ],
+            "At least": each["at_least"].reindex(lows, method="bfill").fillna(0).tolist(),
+            "At most": each["at_most"].reindex(highs, method="ffill").fillna(0).tolist(),
         }.items():
-            columns[over + heading] = [percent(share) for share in column.fillna(0)]
+            columns[over + heading] = list(map(percent, shares))
     table(list(columns), zip(*columns.values(), strict=True), "r" * len(columns))
-    if len(values) < flat["value"].nunique():
+    if len(bands) < len(values):
+        say(f"The {len(values):,} values are shown in bands. --format csv has each.")
+    elif len(values) < flat["value"].nunique():
         say("Values rarer than 1 in a million are left off the ends. --format csv has them.")
+
+
+def _band(low: float, high: float, yes_no: bool) -> str:
+    if yes_no:
+        return "yes" if low else "no"
+    return show(low) if low == high else f"{show(low)} to {show(high)}"
 
 
 def _answers(found: Result) -> None:
@@ -49,6 +66,10 @@ def _answers(found: Result) -> None:
         made = [line.rolled for line in rolls if own.fullmatch(line.label)] or ["no dice"]
         more = ["more"] * (len(made) > _MOST_ROLLS)
         say(f"  Rolls {'; then '.join(made[:_MOST_ROLLS] + more)}.")
+        for other in other_readings(parse(outcome.label)):
+            with suppress(OddsmithError):  # such as when it has names, whose values are not here
+                mean = oddsmith.odds(other.formula).mean()
+                say(f"  {other.meaning}, write {other.formula}: average {mean:.5g}.")
     say()
 
 

@@ -1,9 +1,12 @@
 """The options that commands share."""
 
+import warnings
+from collections import Counter
 from enum import StrEnum
 from typing import Annotated, Any
 
 from typer import Argument, Option
+from typer.core import TyperCommand
 
 from oddsmith.sim.errors import OddsmithError, plain_name, quoted
 
@@ -12,6 +15,19 @@ class Format(StrEnum):
     table = "table"
     json = "json"
     csv = "csv"
+
+
+class Strict(TyperCommand):
+    """A command that ignores no option."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        values, _, given = self.make_parser(ctx).parse_args(list(args))
+        for option, times in Counter(given).items():
+            if times > 1 and not option.multiple and not getattr(option, "is_flag", False):
+                raise OddsmithError(f"{option.opts[0]} is given twice, and takes only one value")
+        if values.get("top", "0") != "0" and str(values.get("shape")).lower() in ("json", "csv"):
+            warnings.warn("--top shortens only a table. JSON and CSV have every row", stacklevel=1)
+        return super().parse_args(ctx, args)
 
 
 def text_option(flag: str, value: str, explanation: str) -> Any:

@@ -9,13 +9,16 @@ import numpy as np
 import pandas as pd
 
 from oddsmith.analysis.result import Result
+from oddsmith.analysis.story import rolls_in_words
 from oddsmith.analysis.words import estimate, figure, interval, percent, precise, sentence
 from oddsmith.cli.options import Format
 from oddsmith.cli.terminal import as_data, bars, records, say, table, tell
+from oddsmith.sim.files.own import OwnRule
 from oddsmith.sim.scenario import Outcome
 from oddsmith.sim.typed import show
 
 _BARS = 18
+_MOST_ROLLS = 30
 _ROLES = {
     "input": "Inputs",
     "pick": "Inputs that the player picks",
@@ -62,6 +65,17 @@ def declaration(frame: pd.DataFrame, shape: Format, everything: bool) -> None:
     rows = [(row["name"], row["description"], row["unit"], more[row["good"]]) for row in outcomes]
     say("Outcomes", "bold")
     table(["Name", "What it is", "Unit", "More is"], rows, "n")
+    _rolls(frame.attrs["rolls"])
+
+
+def _rolls(lines: list[str]) -> None:
+    if lines:
+        say()
+        say("Rolls", "bold")
+    for line in lines[:_MOST_ROLLS]:
+        say(f"  {line}")
+    if len(lines) > _MOST_ROLLS:
+        say(f"  ... and {len(lines) - _MOST_ROLLS:,} more.")
 
 
 def _setting_row(row: dict[str, Any]) -> tuple[object, ...]:
@@ -90,6 +104,8 @@ def result(found: Result, shape: Format) -> None:
         row["Spread"] = "" if outcome.yes_no else _histogram(found.distribution(name))
         rows.append(row)
     table(list(rows[0]), [row.values() for row in rows], "n" + "r" * (len(rows[0]) - 2) + "n")
+    if isinstance(scenario.rule, OwnRule):
+        _rolls(rolls_in_words(scenario))
 
 
 def _histogram(chances: "pd.Series[float]") -> str:

@@ -3,9 +3,7 @@
 import json
 import re
 import sys
-import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from rich import box
@@ -38,12 +36,9 @@ def tell(message: object) -> None:
     print(printable(message), file=sys.stderr)
 
 
-@contextmanager
-def warnings_told() -> Iterator[None]:
-    with warnings.catch_warnings(record=True) as caught:
-        yield
-    for warning in caught:
-        tell(f"oddsmith: {warning.message}")
+def tell_of(trouble: object) -> None:
+    if trouble:
+        tell(f"oddsmith: {trouble}")
 
 
 def table(headings: Sequence[str], rows: Iterable[Iterable[object]], align: str = "") -> None:

@@ -6,10 +6,11 @@ from typing import Any
 import pandas as pd
 
 from oddsmith.analysis.compare import Comparison
+from oddsmith.analysis.findings import COVERED
 from oddsmith.analysis.tuning import Tuning
 from oddsmith.analysis.words import bare, change, counted, figure, listed, percent, sentence, span
 from oddsmith.cli.options import Format
-from oddsmith.cli.terminal import as_data, records, say, table
+from oddsmith.cli.terminal import as_data, records, say, table, tell_of
 from oddsmith.sim.scenario import Outcome
 
 Row = Mapping[str, Any]
@@ -54,6 +55,8 @@ def _verdict(row: Row) -> str:
 
 def comparison(found: Comparison, shape: Format, top: int) -> None:
     edits, differences, examples = found.edits, found.differences, found.examples
+    for name, faults in found.coverage[["scenario", "faults"]].to_numpy():
+        tell_of(faults and f"{name}: {faults}")
     if as_data(shape, differences, lambda: {n: records(part) for n, part in vars(found).items()}):
         return
     say("Edits" if len(edits) else "Nothing is edited.", "bold")
@@ -69,7 +72,8 @@ def comparison(found: Comparison, shape: Format, top: int) -> None:
         table(["Outcome", "Who", "Before", "After", "Change", ""], moves, "llrrrn")
         _rest(differences, top)
     else:
-        say("No outcome changes, at the defaults or over the usual range of any input.")
+        say("No outcome changes.")
+    say(found.covered)
     say()
     if len(examples):
         say("Published examples", "bold")
@@ -89,6 +93,7 @@ def _difference(row: Row) -> tuple[str, ...]:
 
 
 def ranking(frame: pd.DataFrame, shape: Format, top: int) -> None:
+    tell_of(frame.attrs["faults"])
     if as_data(shape, frame):
         return
     for name, part in frame.groupby("outcome", sort=False):
@@ -114,6 +119,7 @@ def tuning(found: Tuning, shape: Format, top: int) -> None:
     solutions = found.solutions
     flat = solutions.set_axis([".".join(column) for column in solutions.columns], axis=1)
     if as_data(shape, flat, found.to_dict):
+        tell_of(found.faults_told)
         return
     tried = counted(found.candidates, "candidate")
     basis = f"({'all' if found.exhaustive else 'a search of'} {tried}, {found.method})"
@@ -121,12 +127,15 @@ def tuning(found: Tuning, shape: Format, top: int) -> None:
         say(f"{counted(len(solutions), 'solution')}, best first {basis}", "bold")
     else:
         then = "The nearest miss:" if len(found.nearest) else "The rules allow none of them."
-        say(f"No solution {basis}. {then}", "bold")
+        among = " among those that can be played" * bool(found.faults_told)
+        say(f"No solution{among} {basis}. {then}", "bold")
     if rows := [_solution(found, row) for row in _first(solutions, top) or records(found.nearest)]:
         varied = list(solutions["settings"].columns)
         aims = [*found.targets, *filter(None, [found.objective])]
         table([*varied, *aims, "Side effects"], rows, "n" * len(varied) + "r" * len(aims))
     _rest(solutions, top)
+    if found.faults_told:
+        say(found.faults_told, "bold")
 
 
 def _solution(found: Tuning, row: Mapping[tuple[str, str], Any]) -> list[object]:
@@ -152,8 +161,10 @@ def findings(frame: pd.DataFrame, shape: Format, top: int) -> None:
     for number, row in enumerate(_first(frame, top), 1):
         say(f"{number}. {sentence(row['kind'])} in {row['scenario']} ({row['method']})", "bold")
         say(row["finding"])
+        if row["held"]:
+            say(f"That is with {row['held']}.")
         say(f"  {row['command']}", "dim", wrap=False)
         say()
     _rest(frame, top)
     if frame.empty:
-        say("Nothing found over the usual range of any input.")
+        say(f"Nothing found. {sentence(COVERED)}.")
