@@ -8,9 +8,9 @@ import numpy as np
 from oddsmith.analysis.grid import Grid
 from oddsmith.analysis.wording import Wording
 from oddsmith.analysis.words import listed
-from oddsmith.sim.ruleset import Question
-from oddsmith.sim.settings import Amount
-from oddsmith.sim.steps import Array
+from oddsmith.sim.graph.primitives import Array
+from oddsmith.sim.model.ruleset import Question
+from oddsmith.sim.model.settings import Amount
 
 _SAME = 1e-9
 _NEARLY = 0.01  # a share of an outcome's range that a player would not miss
@@ -20,7 +20,7 @@ _LONG = 85  # characters, past which a title takes no second outcome
 def answer(question: Question, grid: Grid, book: Grid | None = None) -> str:
     curves = _Curves(grid, question.outcomes)
     if np.isnan(curves.line(curves.first)).all():
-        return "the rule cannot be played at any of these values"
+        return f"{curves.say.outcome(curves.first)} has no value at any of these"
     if book is not None:
         return curves.against(_Curves(book, question.outcomes)) + curves.given(True)
     return getattr(curves, question.kind)() + curves.given(question.kind not in ("rivals", "trade"))
@@ -72,7 +72,8 @@ class _Curves:
         text = f"taking {self.say.setting(self.across)} from {low} to {high} "
         text += self.say.move(self.first, first[start], first[end])
         for name in self.outcomes[1:2] if len(text) < _LONG else ():
-            line = self.line(name)
+            if np.isnan(line := self.line(name)).all():
+                continue
             if _turns(line):
                 peak = np.nanargmax(line)
                 text += f", while {self.say.outcome(name)} peaks at {self.at(peak)}"

@@ -5,18 +5,20 @@ from contextlib import suppress
 from itertools import product
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from oddsmith.analysis.method import Method
+from oddsmith.analysis.story import replayed
 from oddsmith.analysis.words import happening, listed
-from oddsmith.sim import limits
-from oddsmith.sim.enumerator import enumerate_outcomes
 from oddsmith.sim.errors import OddsmithError, at, find, plain_name
-from oddsmith.sim.number import Number
-from oddsmith.sim.plan import Plan
-from oddsmith.sim.replay import Line, Replay
-from oddsmith.sim.ruleset import RuleSet
-from oddsmith.sim.scenario import Example, Scenario
-from oddsmith.sim.typed import read_number
+from oddsmith.sim.evaluate.replay import Event
+from oddsmith.sim.graph.number import Given, Number
+from oddsmith.sim.graph.program import Program
+from oddsmith.sim.model.ruleset import RuleSet
+from oddsmith.sim.model.scenario import Example, Scenario
+from oddsmith.sim.rules.dice import Replay
+from oddsmith.sim.user_input import read_number
 
 COLUMNS = ["rule_set", "what", "published", "computed", "verdict", "chance", "scenario", "unstated"]
 
@@ -47,6 +49,8 @@ def _audited(scenario: Scenario, example: Example) -> Iterator[dict[str, Any]]:
     ]
     open_questions = listed(scenario.settings[name].label for name in unstated)
     for name, printed in example.printed.items():
+        if isinstance(printed, str) and printed[:1].isalpha():  # a word
+            name, printed = f"{name}.{printed}", True
         row = _printed_value(scenario, _key(name, values, scenario), printed, [values, *others])
         yield {**row, "unstated": open_questions if row["verdict"] == "depends" else None}
     rolled = {plain_name(line.label): line for line in story if line.rolled}
@@ -72,7 +76,7 @@ def _printed_value(
 
 
 def _printed_roll(
-    scenario: Scenario, example: Example, name: str, line: Line | None
+    scenario: Scenario, example: Example, name: str, line: Event | None
 ) -> dict[str, Any]:
     if line is None:  # the rules in force never call for it
         return {"what": name, "verdict": "contradicts"}
@@ -84,13 +88,14 @@ def _printed_roll(
     }
 
 
-def _low_is_lucky(scenario: Scenario, example: Example, name: str, line: Line) -> bool:
+def _low_is_lucky(scenario: Scenario, example: Example, name: str, line: Event) -> bool:
     """Whether the lowest result helps the character in some way and harms in none."""
     given = {**example.assumed, **example.rolls}
     with suppress(OddsmithError):  # an extreme result may lead where the rule cannot be played
         low, high = (scenario.play(Replay(given | {name: end})) for end in line.reach)
         gains = [
-            round(_mean(low[key]) - _mean(high[key]), 9) * (1 if outcome.good else -1)
+            round(np.nan_to_num(_mean(low[key]) - _mean(high[key])), 9)
+            * (1 if outcome.good else -1)
             for key, outcome in scenario.outcomes.items()
             if outcome.good is not None
         ]
@@ -98,12 +103,14 @@ def _low_is_lucky(scenario: Scenario, example: Example, name: str, line: Line) -
     return False
 
 
-def _replayed(scenario: Scenario, example: Example) -> tuple[list[Line], dict[str, Number]]:
-    dice = Replay({**example.assumed, **example.rolls})
-    outcomes = scenario.play(dice)
+def _replayed(scenario: Scenario, example: Example) -> tuple[list[Event], dict[str, Number]]:
+    dice, outcomes = replayed(scenario, {**example.assumed, **example.rolls})
     if not _is_variant(scenario):
         dice.check_given()
-    return dice.story, {line.label: line.value for line in dice.story} | outcomes
+    noted = {line.label: line.value for line in dice.story if line.value.in_reach}
+    for line in (line for line in dice.story if line.word and line.value.fixed):
+        noted[f"{line.label}.{plain_name(line.word)}"] = Number(1)
+    return dice.story, noted | outcomes
 
 
 def _key(name: str, values: dict[str, Number], scenario: Scenario) -> str:
@@ -131,7 +138,6 @@ def _published(printed: object) -> tuple[float, float]:
 
 def _mean(value: Number) -> float:
     """The value, or its average where the example leaves a roll open."""
-    if value.fixed:
+    if value.fixed and not (isinstance(value, Given) and value.condition != 1):
         return float(value)
-    (spread,) = enumerate_outcomes(Plan({"value": value}), limits.EXACT_WORK).values()
-    return float(spread.values @ spread.chances)
+    return Method(exact=True).measure(Program.of({"value": value})).statistics("value").mean

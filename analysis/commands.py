@@ -4,7 +4,7 @@ import re
 import shlex
 from collections.abc import Sequence
 
-from oddsmith.sim.scenario import Scenario
+from oddsmith.sim.model.scenario import Scenario
 
 
 def assignment(scenario: Scenario, name: str, values: Sequence[object]) -> str:

@@ -1,5 +1,6 @@
 """A variant against another version of the rules: what was edited, and who gains and loses."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,18 +11,20 @@ import pandas as pd
 
 from oddsmith.analysis.audit import audit
 from oddsmith.analysis.edits import edits, edits_to, paired
-from oddsmith.analysis.method import Method, sampled_statistics
+from oddsmith.analysis.method import Method
 from oddsmith.analysis.scout import EFFORT, Scout, Sight
 from oddsmith.analysis.statistics import cohens_h
 from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.wording import Wording
 from oddsmith.analysis.words import counted
-from oddsmith.sim.dice import Dice
-from oddsmith.sim.files.own import OwnRule
-from oddsmith.sim.plan import Plan
-from oddsmith.sim.rulebook import Rulebook, Subject
-from oddsmith.sim.scenario import Outcome, Scenario
-from oddsmith.sim.steps import Array
+from oddsmith.sim.graph.number import CUT_OFF
+from oddsmith.sim.graph.primitives import Array
+from oddsmith.sim.graph.program import Program
+from oddsmith.sim.model.outcomes import Outcome
+from oddsmith.sim.model.scenario import Scenario
+from oddsmith.sim.rules.dice import Dice
+from oddsmith.sim.rulesfile.own_rule import OwnRule
+from oddsmith.sim.rulesfile.rulebook import Rulebook, Subject
 
 DEFAULTS = "At the defaults"
 _SAME = 1e-9
@@ -79,7 +82,7 @@ def size_of(before: float, after: float, outcome: Outcome) -> float:
         size = cohens_h(before, after)
     else:
         size = abs(after - before) / max(abs(before), abs(after), 1)
-    return min(float(size), 1) / (2 if outcome.good is None else 1)
+    return min(float(np.nan_to_num(size, nan=1)), 1) / (2 if outcome.good is None else 1)
 
 
 def compare(
@@ -147,9 +150,11 @@ def _differences(
 ) -> Iterator[tuple[Any, ...]]:
     for name, (before, after, low, high, how) in _measured(old, new, outcomes, method).items():
         outcome = new.outcomes[name]
-        if abs(after - before) <= _SAME:
+        if abs(after - before) <= _SAME or (math.isnan(before) and math.isnan(after)):
             continue
-        if low <= 0 <= high:
+        if math.isnan(after - before):
+            verdict = "appears" if math.isnan(before) else "vanishes"
+        elif low <= 0 <= high:
             verdict = "unclear"
         elif outcome.good is None:
             verdict = "rises" if after > before else "falls"
@@ -169,13 +174,22 @@ def _measured(
             return {name: (a, b, b - a, b - a, "exact") for name, (a, b) in means.items()}
     # Rolls of one name share their luck, so the difference trial by trial has little noise.
     before, after = (side.play(Dice(), outcomes=outcomes) for side in (old, new))
-    sides = {name: (before[name], after[name], after[name] - before[name]) for name in outcomes}
-    plan = Plan({f"{name}/{n}": value for name in outcomes for n, value in enumerate(sides[name])})
-    found = {
-        key: sampled_statistics(plan, key, tally) for key, tally in method.sample(plan).items()
-    }
-    trios = {name: [found[f"{name}/{n}"] for n in range(3)] for name in outcomes}
-    return {n: (a.mean, b.mean, gap.low, gap.high, "sampled") for n, (a, b, gap) in trios.items()}
+    sides = {"before": before, "after": after}
+    sides["change"] = {n: after[n] - before[n] for n in outcomes if not new.outcomes[n].given}
+    keys = {(side, name): f"{side} {name}" for side in sides for name in sides[side]}
+    found = method.sample(Program.of({key: sides[side][n] for (side, n), key in keys.items()}))
+    if CUT_OFF in found.tallies:
+        method.meter.note_cut_off(new.name, found.statistics(CUT_OFF).mean)
+    measured = {}
+    for name in outcomes:
+        a, b = (found.statistics(keys[side, name]) for side in ("before", "after"))
+        if name in sides["change"]:
+            _, low, high, *_ = found.statistics(keys["change", name])
+        else:  # the two averages are over different trials, so they cannot be paired
+            half = math.hypot(a.high - a.low, b.high - b.low) / 2
+            low, high = b.mean - a.mean - half, b.mean - a.mean + half
+        measured[name] = a.mean, b.mean, low, high, "sampled"
+    return measured
 
 
 def _examples(before: Rulebook, after: Rulebook, subjects: Sequence[Subject]) -> pd.DataFrame:

@@ -1,11 +1,12 @@
 """What differs in the wording of two versions of the rules."""
 
 from collections.abc import Iterator, Sequence
+from difflib import ndiff
 
 import pandas as pd
 
-from oddsmith.sim.rulebook import Rulebook, Subject
-from oddsmith.sim.scenario import Scenario
+from oddsmith.sim.model.scenario import Scenario
+from oddsmith.sim.rulesfile.rulebook import Rulebook, Subject
 
 
 def paired(
@@ -33,7 +34,17 @@ def edits_to(old: Scenario, new: Scenario) -> Iterator[tuple[str, ...]]:
             side.get(name, ("", "(absent)")) for side in (was, now)
         )
         if before != after:
-            yield new.name.partition(".")[0], name, new_label or label, before, after
+            before, after = _differing_lines(before, after)
+            yield new.rule_set, name, new_label or label, before, after
+
+
+def _differing_lines(before: str, after: str) -> tuple[str, str]:
+    """Of a script, only the lines that were edited."""
+    if "\n" not in before + after:
+        return before, after
+    changes = list(ndiff(before.splitlines(), after.splitlines()))
+    old, new = ([line[1:].strip() for line in changes if line[0] == sign] for sign in "-+")
+    return "; ".join(old) or "(absent)", "; ".join(new) or "(absent)"
 
 
 def _written(scenario: Scenario) -> dict[str, tuple[str, str]]:

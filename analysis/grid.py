@@ -11,14 +11,14 @@ import pandas as pd
 from oddsmith.analysis.statistics import Statistics
 from oddsmith.analysis.words import counted
 from oddsmith.sim.errors import OddsmithError
-from oddsmith.sim.scenario import Scenario
-from oddsmith.sim.settings import Amount, Setting
-from oddsmith.sim.steps import Array
-from oddsmith.sim.typed import steps_between
+from oddsmith.sim.graph.primitives import Array
+from oddsmith.sim.model.scenario import Scenario
+from oddsmith.sim.model.settings import Amount, Setting
+from oddsmith.sim.user_input import steps_between
 
 Axes: TypeAlias = Mapping[str, Sequence[Any]]
 
-COLUMNS = ("outcome", *Statistics._fields, "method", "trials")
+COLUMNS = ("outcome", *Statistics._fields, "method", "trials", "cut_off")
 
 
 class Failure(NamedTuple):
@@ -48,6 +48,8 @@ class Grid:
     axes: Axes
     statistics: Mapping[str, Array]  # by outcome: the fields of Statistics, then the cells
     trials: Array  # 0 where a cell is exact
+    played: Array  # whether each cell could be worked out
+    cut_off: Array  # the share of its trials that a count of rounds cut short
     points: Array | None = None  # a position along each axis, in each row
     failures: list[Failure] = field(default_factory=list)
 
@@ -68,7 +70,7 @@ class Grid:
 
     def allowed(self) -> Array:
         """The cells that could be worked out, and that the rules allow."""
-        allowed = ~np.isnan(self.mean(next(iter(self.statistics))))
+        allowed = self.played
         for name in self.statistics:
             if self.scenario.outcomes[name].required:
                 allowed = allowed & (self.mean(name) > 0)
@@ -91,6 +93,8 @@ class Grid:
         trials = self.trials.repeat(len(outcomes))
         columns["method"] = pd.Index(["exact", "sampled"]).take(np.sign(trials))
         frame = pd.DataFrame({**columns, "trials": trials})
+        if self.cut_off.any():
+            frame["cut_off"] = self.cut_off.repeat(len(outcomes))
         frame.attrs = labels(self.scenario, self.axes, outcomes)
         return frame
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from oddsmith.analysis.statistics import Statistics
-from oddsmith.sim.scenario import Play, Scenario
+from oddsmith.sim.model.scenario import Play, Scenario
 
 
 class Cell(NamedTuple):

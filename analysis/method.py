@@ -2,19 +2,25 @@
 
 import math
 import warnings
+from collections.abc import Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
-from typing import TypedDict, Unpack
+from typing import NamedTuple, TypedDict, Unpack
+
+import numpy as np
 
 from oddsmith.analysis.memory import Memory
 from oddsmith.analysis.statistics import Statistics, describe_one
+from oddsmith.analysis.words import percent
 from oddsmith.sim import limits
-from oddsmith.sim.errors import OddsmithError, TooLargeError, at, unknown
-from oddsmith.sim.plan import Plan
-from oddsmith.sim.runner import Progress, Runner
-from oddsmith.sim.sampler import BATCH
-from oddsmith.sim.tally import Tally, combined
-from oddsmith.sim.typed import read_number, read_whole
+from oddsmith.sim.errors import OddsmithError, TooLargeError, TooManyStatesError, at, unknown
+from oddsmith.sim.evaluate.enumerator import Spread, enumerate_outcomes
+from oddsmith.sim.evaluate.runner import Progress, Runner
+from oddsmith.sim.evaluate.sampler import BATCH
+from oddsmith.sim.evaluate.tally import Tally, combined
+from oddsmith.sim.graph.primitives import Array
+from oddsmith.sim.graph.program import Program
+from oddsmith.sim.user_input import read_number, read_whole
 
 TRIALS = 1_000_000
 SEED = 1
@@ -35,6 +41,45 @@ class Meter:
     """Work done, in about nanoseconds. It is counted, not timed, so that results can repeat."""
 
     spent: int = 0
+    cut_off: dict[str, list[float]] = field(default_factory=dict)  # by scenario: least and most
+
+    def note_cut_off(self, scenario: str, shares: Array | float) -> None:
+        seen = [*self.cut_off.get(scenario, []), float(np.min(shares)), float(np.max(shares))]
+        self.cut_off[scenario] = [min(seen), max(seen)]
+
+    def cut_off_told(self) -> list[str]:
+        """A sentence for each scenario whose count of rounds ended play early."""
+        return [f"{name}: {cut_off_told(*ends)}" for name, ends in self.cut_off.items() if ends[1]]
+
+
+def cut_off_told(least: float, most: float) -> str:
+    share = percent(most) if percent(least) == percent(most) else f"up to {percent(most)}"
+    return (
+        f"the count of rounds cuts play short in {share} of trials. Take it out to play to the end"
+    )
+
+
+class Measured(NamedTuple):
+    """Each outcome's values, with their chances or counts. NaN is where one has no meaning."""
+
+    tallies: Mapping[str, Tally]
+    trials: int  # 0 when exact
+    reach: Mapping[str, tuple[float, float] | None]
+
+    def meaningful(self, name: str) -> Tally:
+        values, weights = self.tallies[name]
+        held = ~np.isnan(values.astype(float))
+        return Tally(values[held], weights[held])
+
+    def statistics(self, name: str) -> Statistics[float]:
+        values, weights = self.meaningful(name)
+        if not self.trials or not len(values):
+            return describe_one(values, weights)
+        # Only playing tells what a loop can give, so allow that it could be as much again.
+        seen = max(abs(float(values[0])), 1)
+        return describe_one(
+            values, weights, self.reach[name] or (values[0] - seen, values[0] + seen)
+        )
 
 
 @dataclass(frozen=True)
@@ -85,12 +130,29 @@ class Method:
         """For a part of some larger work, which reports its own progress."""
         return replace(self, runner=replace(self.runner, progress=None))
 
-    def sample(self, plan: Plan) -> dict[str, Tally]:
-        self.meter.spent += len(plan.steps) * (30_000 + self.trials // 3)
-        if self.precision is None:
-            return self.runner.sample(plan, self.seed, range(self.trials))
-        done, tallies = BATCH, self.runner.sample(plan, self.seed, range(BATCH))
-        while (widest := _widest(plan, tallies)) > self.precision:
+    def measure(self, program: Program) -> Measured:
+        """Exactly, where that was asked for or is cheap, and otherwise by sampling."""
+        if self.exact is False:
+            return self.sample(program)
+        try:
+            (spreads,) = self.runner.map_exact(enumerate_outcomes, [(program, self.work)])
+        except TooManyStatesError as error:
+            return self.instead_of_exact(program, error)
+        return exactly(spreads)
+
+    def instead_of_exact(self, program: Program, error: TooManyStatesError) -> Measured:
+        if not self.exact:
+            return self.sample(program)
+        if program.has_loops:  # one that never ends has endless states, and that is the real cause
+            Runner(1).sample(program, self.seed, range(1000))
+        raise error
+
+    def sample(self, program: Program) -> Measured:
+        turns = 10 if program.has_loops else 1
+        self.meter.spent += program.size * turns * (30_000 + self.trials // 3)
+        done = self.trials if self.precision is None else BATCH
+        found = Measured(self.runner.sample(program, self.seed, range(done)), done, program.reach)
+        while self.precision and (widest := _widest(found)) > self.precision:
             needed = done * (widest / self.precision) ** 2
             if done >= 64 * BATCH and needed > limits.TRIALS:
                 raise TooLargeError(
@@ -99,16 +161,21 @@ class Method:
                 )
             # An early estimate is rough, so go part of the way and look again.
             goal = BATCH * math.ceil(min(needed, 64 * done, limits.TRIALS + BATCH) / BATCH)
-            more = self.runner.sample(plan, self.seed, range(done, goal))
-            done, tallies = goal, {name: combined([tallies[name], more[name]]) for name in more}
-        return tallies
+            more = self.runner.sample(program, self.seed, range(done, goal))
+            tallies = {name: combined([found.tallies[name], more[name]]) for name in more}
+            done, found = goal, Measured(tallies, goal, program.reach)
+        return found
 
 
-def sampled_statistics(plan: Plan, name: str, tally: Tally) -> Statistics[float]:
-    return describe_one(*tally, plan.outcomes[name].bounds())
+def exactly(spreads: Mapping[str, Spread]) -> Measured:
+    tallies = {}
+    for name, each in spreads.items():
+        distinct, position = np.unique(each.values, return_inverse=True)
+        tallies[name] = Tally(distinct, np.bincount(position, each.chances))
+    return Measured(tallies, 0, {})
 
 
-def _widest(plan: Plan, tallies: dict[str, Tally]) -> float:
+def _widest(found: Measured) -> float:
     """The largest half of any outcome's interval."""
-    found = (sampled_statistics(plan, name, tally) for name, tally in tallies.items())
-    return max(each.high - each.low for each in found) / 2
+    widths = [each.high - each.low for each in map(found.statistics, found.tallies)]
+    return float(np.nan_to_num(widths).max()) / 2

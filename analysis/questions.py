@@ -4,9 +4,9 @@ from typing import Any
 
 from oddsmith.analysis.grid import thinned
 from oddsmith.analysis.wording import Wording
-from oddsmith.sim.ruleset import Question
-from oddsmith.sim.scenario import Scenario
-from oddsmith.sim.settings import Amount
+from oddsmith.sim.model.ruleset import Question
+from oddsmith.sim.model.scenario import Scenario
+from oddsmith.sim.model.settings import Amount
 
 _MOST_CHARTS = 12
 _MOST_OUTCOMES = 6
@@ -22,7 +22,8 @@ def _variable(scenario: Scenario) -> list[str]:
 
 def _shown(scenario: Scenario) -> list[str]:
     names = sorted(scenario.outcomes, key=lambda name: scenario.outcomes[name].required)
-    return names[:_MOST_OUTCOMES]
+    first = list(dict.fromkeys(scenario.outcomes[name].of or name for name in names))
+    return scenario.outcomes_named(first[:_MOST_OUTCOMES])
 
 
 def chart_questions(scenario: Scenario) -> list[Question]:
@@ -45,7 +46,7 @@ def card_questions(scenario: Scenario) -> list[Question]:
     names = _variable(scenario)
     inputs = [name for name in names if scenario.settings[name].kind == "input"]
     shown = _shown(scenario)
-    sides = zip(inputs or names, (min(_CARD_ROWS // len(shown), 21), 10), strict=False)
+    sides = zip(inputs or names, (min(max(_CARD_ROWS // len(shown), 3), 21), 10), strict=False)
     vary = {name: _strided(scenario, name, most) for name, most in sides}
     return [Question("", scenario.name, [name], vary) for name in shown if vary]
 

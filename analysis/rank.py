@@ -11,8 +11,8 @@ from oddsmith.analysis.grid import Grid, failures_told, labels
 from oddsmith.analysis.method import Method
 from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.wording import Wording
-from oddsmith.sim.ruleset import RuleSet
-from oddsmith.sim.scenario import Scenario
+from oddsmith.sim.model.ruleset import RuleSet
+from oddsmith.sim.model.scenario import Scenario
 
 COLUMNS = ["outcome", "setting", "role", "now", "to", "before", "after", "change", "size", "method"]
 
@@ -43,7 +43,7 @@ def _moves(base: Grid, grid: Grid, name: str) -> Iterator[dict[str, Any]]:
     scenario, setting = grid.scenario, grid.scenario.settings[name]
     for outcome in grid.statistics:
         before, means = float(base.mean(outcome)), grid.mean(outcome)
-        played = [at for at in np.argsort(means) if not np.isnan(means[at])]
+        played = [at for at in np.argsort(means) if not np.isnan(means[at] - before)]
         for at in sorted({*played[:1], *played[-1:]}):
             after = before if np.isclose(means[at], before, 1e-12, 1e-14) else means[at]
             yield {

@@ -17,9 +17,9 @@ from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.wording import Wording
 from oddsmith.analysis.words import listed
 from oddsmith.sim.errors import OddsmithError
-from oddsmith.sim.scenario import Scenario
-from oddsmith.sim.settings import Amount, Setting
-from oddsmith.sim.steps import Array
+from oddsmith.sim.graph.primitives import Array
+from oddsmith.sim.model.scenario import Scenario
+from oddsmith.sim.model.settings import Amount, Setting
 
 EFFORT = 3_000_000_000  # for one command, in the meter's units
 

@@ -4,7 +4,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from oddsmith.sim.steps import Array
+from oddsmith.sim.graph.primitives import Array
 
 T = TypeVar("T")
 Z = 1.959963984540054
@@ -24,6 +24,8 @@ class Statistics(NamedTuple, Generic[T]):
 
 def describe(cells: Array, values: Array, weights: Array) -> Statistics[Array]:
     """One entry for each cell number, with no width to the interval."""
+    if (meaningless := np.isnan(values)).any():
+        return _where_meaningful(cells, values, weights, ~meaningless)
     order = np.lexsort((values, cells))
     cells, values, weights = cells[order], values[order].astype(float), weights[order]
     totals = np.bincount(cells, weights)
@@ -37,13 +39,26 @@ def describe(cells: Array, values: Array, weights: Array) -> Statistics[Array]:
     return Statistics(mean, mean, mean, sd, *quantiles)
 
 
+def _where_meaningful(
+    cells: Array, values: Array, weights: Array, held: Array
+) -> Statistics[Array]:
+    found = np.full((len(Statistics._fields), cells.max() + 1), np.nan)
+    if held.any():
+        some, renumbered = np.unique(cells[held], return_inverse=True)
+        found[:, some] = describe(renumbered, values[held], weights[held])
+    return Statistics(*found)
+
+
 def describe_one(
     values: Array, weights: Array, reach: tuple[float, float] | None = None
 ) -> Statistics[float]:
     """Sampled weights are counts, and come with `reach`: the ends of what a trial could give."""
+    if not len(values):
+        return Statistics(*[float("nan")] * len(Statistics._fields))
+    values = values.astype(float)
     found = describe(np.zeros(len(values), np.intp), values, weights)
     if reach is not None:
-        trials, values = weights.sum(), values.astype(float)
+        trials = weights.sum()
         ends, middle = reach, sum(reach) / 2
         if len(values) > 1:
             # For two values the middle is halfway. A long, thin tail pulls it less far.
@@ -59,7 +74,9 @@ def _interval(
 ) -> tuple[Array, Array]:
     """Wilson's interval, stretched from 0..1 to the values seen.
 
-    Unlike mean ± z·error it holds for rare events, and has width when every trial agrees.
+    With n trials, its centre is (n·mean + z²·middle) / (n + z²), and it reaches
+    z·sqrt(n·sd² + (z·(most - least) / 2)²) / (n + z²) either way. Unlike mean ± z·error it holds
+    for rare events, and has width when every trial agrees.
     """
     least, most = ends
     centre = (trials * mean + Z**2 * middle) / (trials + Z**2)

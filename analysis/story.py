@@ -1,47 +1,69 @@
 """One trial, told step by step."""
 
-import re
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import Any
 
 import pandas as pd
 
 from oddsmith.analysis.words import amount, figure, happening
 from oddsmith.sim.errors import OddsmithError
-from oddsmith.sim.replay import Line, Replay
-from oddsmith.sim.scenario import Scenario
+from oddsmith.sim.evaluate.replay import Event
+from oddsmith.sim.graph.number import Given, Number
+from oddsmith.sim.model.scenario import Scenario
+from oddsmith.sim.rules.dice import Replay
 
-COLUMNS = ["step", "rolled", "result", "told", "or_more", "outcome"]
+COLUMNS = ["step", "rolled", "result", "told", "or_more", "outcome", "part"]
+
+
+def replayed(
+    scenario: Scenario, rolls: Mapping[str, Any], seed: int | None = None
+) -> tuple[Replay, dict[str, Number]]:
+    outcomes = scenario.play(dice := Replay(rolls, seed))
+    if dice.given_counts:  # so the pool's dice cannot be drawn one by one
+        outcomes = scenario.play(dice := Replay(rolls, seed, show_pools=False))
+    return dice, outcomes
 
 
 def story(scenario: Scenario, rolls: Mapping[str, Any], seed: int) -> pd.DataFrame:
     """The rolls and the values between them, then the outcomes."""
-    dice = Replay(rolls, seed)
-    outcomes = scenario.play(dice)
+    dice, outcomes = replayed(scenario, rolls, seed)
     dice.check_given()
-    rows, before = [], None
-    for line in dice.story:
-        if not line.possible:
-            raise OddsmithError(f"{line.label} cannot come to {line.value} on {line.rolled}")
-        if not (line.value.faults or _repeats(line, before)):
-            rows.append((line.label, line.rolled, float(line.value), _told(line), line.or_more, ""))
-        before = line
-    for name, value in outcomes.items():
-        outcome, result = scenario.outcomes[name], float(value)
-        told = ("no", "yes")[bool(result)] if outcome.yes_no else amount(result, outcome)
-        rows.append((happening(outcome.label), "", result, told, None, name))
-    return pd.DataFrame(rows, columns=COLUMNS).astype({"or_more": float})
+    rows: list[tuple[Any, ...]] = []
+    for before, event in pairwise([None, *dice.story]):
+        assert event
+        if not event.possible:
+            raise OddsmithError(f"{event.label} cannot come to {event.value} on {event.rolled}")
+        if event.value.fixed and not _repeats(event, before):
+            result = None if event.word else float(event.value)
+            rows.append(
+                (event.label, event.rolled, result, _told(event), event.or_more, "", event.part)
+            )
+    for name, outcome in scenario.declared.items():
+        values = [outcomes[each] for each in scenario.outcomes_named([name])]
+        results, result = list(map(float, values)), None
+        if isinstance(values[0], Given) and not values[0].condition:
+            told = "no value"
+        elif outcome.words:
+            told = outcome.words[results.index(1)]
+        else:
+            (result,) = results
+            told = ("no", "yes")[bool(result)] if outcome.yes_no else amount(result, outcome)
+        rows.append((happening(outcome.label), "", result, told, None, name, ""))
+    return pd.DataFrame(rows, columns=COLUMNS).astype({"or_more": float, "result": float})
 
 
-def _told(line: Line) -> str:
-    return ("no", "yes")[bool(line.value)] if line.yes_no else figure(float(line.value))
+def _told(event: Event) -> str:
+    if event.yes_no:
+        return ("no", "yes")[bool(event.value)]
+    return event.word or figure(float(event.value))
 
 
-def _repeats(line: Line, before: Line | None) -> bool:
+def _repeats(event: Event, before: Event | None) -> bool:
     """A step that is just its roll."""
-    if before is None or not before.rolled or line.rolled or before.value.faults:
+    if before is None or not before.rolled or event.rolled or event.word or event.yes_no:
         return False
-    return before.label == line.label and bool(before.value == line.value)
+    return before.label == event.label and before.value.fixed and bool(before.value == event.value)
 
 
 def worked_example(scenario: Scenario) -> tuple[Scenario, dict[str, Any]]:
@@ -53,19 +75,14 @@ def worked_example(scenario: Scenario) -> tuple[Scenario, dict[str, Any]]:
     return scenario.changed({**chosen[0].settings, **scenario.changes}), rolls
 
 
-def rolls_made(scenario: Scenario) -> list[Line]:
-    dice = Replay()
-    scenario.play(dice)
-    return [line for line in dice.story if line.rolled]
+def rolls_made(scenario: Scenario) -> list[Event]:
+    scenario.play(dice := Replay(by_turn=False))
+    return [event for event in dice.story if event.rolled]
 
 
 def rolls_in_words(scenario: Scenario) -> list[str]:
-    """What a scenario rolls, a line for each roll. Later rounds only repeat the first."""
+    """What a scenario rolls, a line for each roll."""
     try:
-        made = rolls_made(scenario)
+        return [f"{event.label}: {event.rolled}" for event in rolls_made(scenario)]
     except OddsmithError as error:
         return [f"nothing, since it cannot be played. {error}"]
-    told: dict[str, str] = {}
-    for line in made:
-        told.setdefault(re.sub(r"Round \d+", "Each round", line.label), line.rolled)
-    return [f"{label}: {rolled}" for label, rolled in told.items()]

@@ -9,7 +9,7 @@ import math
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice, product
 from typing import Any, TypeAlias
 
@@ -17,18 +17,18 @@ import numpy as np
 
 from oddsmith.analysis.grid import Axes, Failure, Grid
 from oddsmith.analysis.memory import Cell
-from oddsmith.analysis.method import Method, sampled_statistics
-from oddsmith.analysis.statistics import Statistics, describe, describe_one
+from oddsmith.analysis.method import Measured, Method, exactly
+from oddsmith.analysis.statistics import Statistics, describe
 from oddsmith.sim import limits
-from oddsmith.sim.dice import Dice
-from oddsmith.sim.enumerator import Spread, TooManyStatesError, enumerate_outcomes
-from oddsmith.sim.errors import OddsmithError, TooLargeError
-from oddsmith.sim.number import Number, UndecidedError, look_up
-from oddsmith.sim.plan import Plan
-from oddsmith.sim.scenario import Scenario
-from oddsmith.sim.settings import Amount
-from oddsmith.sim.steps import Array, Axis
-from oddsmith.sim.tally import trials_in
+from oddsmith.sim.errors import OddsmithError, TooLargeError, TooManyStatesError
+from oddsmith.sim.evaluate.enumerator import Spread, enumerate_outcomes
+from oddsmith.sim.graph.nodes import node
+from oddsmith.sim.graph.number import CUT_OFF, Number, UndecidedError, look_up
+from oddsmith.sim.graph.primitives import Array, Op
+from oddsmith.sim.graph.program import Axis, Program
+from oddsmith.sim.model.scenario import Scenario
+from oddsmith.sim.model.settings import Amount
+from oddsmith.sim.rules.dice import Dice
 
 Block: TypeAlias = tuple[Array, ...]  # some positions along each dimension of the grid
 
@@ -58,15 +58,17 @@ def survey(
         )
     blank = (len(Statistics._fields), *shape)
     statistics = {name: np.full(blank, np.nan) for name in outcomes or scenario.outcomes}
-    grid = Grid(scenario, axes, statistics, np.zeros(shape, np.int64), points)
+    trials, played, cut_off = (np.zeros(shape, dtype) for dtype in (np.int64, bool, float))
+    grid = Grid(scenario, axes, statistics, trials, played, cut_off, points)
     _Survey(grid, method, tolerant).fill()
+    method.meter.note_cut_off(scenario.name, cut_off)
     grid.failures.sort(key=lambda each: [axes[n].index(x) for n, x in each.settings.items()])
     return grid
 
 
-def _attempt(plan: Plan, work: int) -> dict[str, Spread] | OddsmithError:
+def _attempt(program: Program, work: int) -> dict[str, Spread] | OddsmithError:
     try:
-        return enumerate_outcomes(plan, work)
+        return enumerate_outcomes(program, work)
     except OddsmithError as error:
         return error
 
@@ -101,7 +103,7 @@ class _Survey:
         while waiting:
             wave, waiting = waiting[:64], waiting[64:]
             planned = [each for block in wave for each in self._planned(block)]
-            jobs = ((plan, self.method.work) for _, plan in planned)
+            jobs = ((program, self.method.work) for _, program in planned)
             attempts = self.method.runner.map_exact(_attempt, jobs)
             for (block, _), found in zip(planned, attempts, strict=True):
                 if isinstance(found, OddsmithError):
@@ -117,8 +119,8 @@ class _Survey:
             ends = (tuple(span[end] for span in block) for end in _ENDS)
             costly = too_large and self._exceed(ends, self.method.work // _WORTH_JOINING)
             return self._singly(block) if costly else _pieces(block)
-        if too_large and not self.method.exact:
-            self._sample([block])
+        if isinstance(error, TooManyStatesError):
+            self._sample([block], error)
         else:
             self._fail(block, error)
         return []
@@ -141,7 +143,7 @@ class _Survey:
 
     def _exceed(self, cells: Iterable[Block], work: int) -> bool:
         with suppress(OddsmithError):
-            attempts = (_attempt(self._plan(cell), work) for cell in cells)
+            attempts = (_attempt(self._program(cell), work) for cell in cells)
             return all(isinstance(found, TooManyStatesError) for found in attempts)
         return False
 
@@ -172,7 +174,7 @@ class _Survey:
         """A number that stands for all of its values, for each setting that has several here."""
         varying = {}
         for number, (dimension, span) in enumerate(zip(self._dimensions, block, strict=True)):
-            axis = Number(Axis((), 0, len(span) - 1, number))
+            axis = Number(node(Op.axis, (), (0, len(span) - 1), Axis(number, len(span))))
             for name, positions in dimension.items():
                 used, places = np.unique(positions[span], return_inverse=True)
                 if len(used) > 1:
@@ -180,19 +182,19 @@ class _Survey:
                     varying[name] = look_up(values, look_up(places, axis))
         return varying
 
-    def _plan(self, block: Block, varying: Mapping[str, Number] | None = None) -> Plan:
+    def _program(self, block: Block, varying: Mapping[str, Number] | None = None) -> Program:
         scenario = self._at_first_cell(block)
         self.method.meter.spent += 300_000 + 8_000 * len(scenario.settings)
-        plan = Plan(scenario.play(Dice(), varying, self.grid.statistics))
-        self.method.meter.spent += 15_000 * len(plan.steps)
-        return plan
+        program = Program.of(scenario.play(Dice(), varying, self.grid.statistics))
+        self.method.meter.spent += 15_000 * program.size
+        return program
 
-    def _planned(self, block: Block) -> Iterator[tuple[Block, Plan]]:
+    def _planned(self, block: Block) -> Iterator[tuple[Block, Program]]:
         plain: list[str] = []
         if _size(block) <= _BLOCK_CELLS:
             varying = self._varying(block)
             try:
-                plan = self._plan(block, varying)
+                program = self._program(block, varying)
             except (OddsmithError, TypeError) as error:  # a Python rule may want a plain number
                 if not varying:
                     if isinstance(error, TypeError):
@@ -202,7 +204,7 @@ class _Survey:
                 if isinstance(error, UndecidedError):
                     plain = [name for name, x in varying.items() if x.top in error.waits_on]
             else:
-                yield block, plan
+                yield block, program
                 return
         for piece in self._cut(block, plain) if plain else _pieces(block):
             yield from self._planned(piece)
@@ -210,10 +212,7 @@ class _Survey:
     def _record(self, block: Block, spreads: Mapping[str, Spread]) -> None:
         self.method.meter.spent += sum(each.effort for each in spreads.values())
         if self.costly and _size(block) == 1:
-            found = {
-                name: describe_one(each.values, each.chances) for name, each in spreads.items()
-            }
-            self._store_cell(block, Cell(found))
+            self._store_cell(block, _cell(exactly(spreads)))
             return
         for name, (positions, values, chances, _) in spreads.items():
             shape = [len(span) if axis in positions else 1 for axis, span in enumerate(block)]
@@ -223,17 +222,14 @@ class _Survey:
             self._store(block, name, describe(cells, values, chances), shape)
         self._finish(block)
 
-    def _sample(self, cells: Iterable[Block]) -> None:
+    def _sample(self, cells: Iterable[Block], why: TooManyStatesError | None = None) -> None:
+        method = self.method.quietly()
+        sample = partial(method.instead_of_exact, error=why) if why else method.sample
         for cell in cells:
             try:
-                self._store_cell(cell, self._recalled(cell) or self._sampled(self._plan(cell)))
+                self._store_cell(cell, self._recalled(cell) or _cell(sample(self._program(cell))))
             except OddsmithError as error:
                 self._fail(cell, error)
-
-    def _sampled(self, plan: Plan) -> Cell:
-        tallies = self.method.quietly().sample(plan)
-        found = {name: sampled_statistics(plan, name, tally) for name, tally in tallies.items()}
-        return Cell(found, trials_in(tallies))
 
     @property
     def _how(self) -> object:
@@ -247,12 +243,16 @@ class _Survey:
     def _store_cell(self, cell: Block, found: Cell) -> None:
         if self.method.exact is None:
             self.method.memory.keep(self._at_first_cell(cell), self._how, found)
-        for name in self.grid.statistics:
+        for name in found.statistics.keys() & {*self.grid.statistics, CUT_OFF}:
             self._store(cell, name, found.statistics[name], [1] * len(cell))
         self.grid.trials[np.ix_(*cell)] = found.trials
         self._finish(cell)
 
     def _store(self, block: Block, name: str, found: Statistics[Any], shape: list[int]) -> None:
+        self.grid.played[np.ix_(*block)] = True
+        if name == CUT_OFF:
+            self.grid.cut_off[np.ix_(*block)] = np.reshape(found.mean, shape)
+            return
         cells: Any = (slice(None), *np.ix_(*block))
         self.grid.statistics[name][cells] = np.reshape(found, (len(found), *shape))
 
@@ -267,6 +267,10 @@ class _Survey:
     def _finish(self, block: Block) -> None:
         self.done += _size(block)
         self.method.runner.tell(self.done, self.grid.trials.size)
+
+
+def _cell(found: Measured) -> Cell:
+    return Cell({name: found.statistics(name) for name in found.tallies}, found.trials)
 
 
 def _size(block: Block) -> int:

@@ -16,11 +16,11 @@ from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.tuning import Tuning
 from oddsmith.sim import limits
 from oddsmith.sim.errors import OddsmithError
-from oddsmith.sim.rulebook import Rulebook
-from oddsmith.sim.scenario import Scenario
-from oddsmith.sim.settings import Amount, Rule
-from oddsmith.sim.steps import Array
-from oddsmith.sim.targets import Target
+from oddsmith.sim.graph.primitives import Array
+from oddsmith.sim.model.scenario import Scenario
+from oddsmith.sim.model.settings import Amount, Rule
+from oddsmith.sim.model.targets import Target
+from oddsmith.sim.rulesfile.rulebook import Rulebook
 
 _PLAYS = 30_000  # the most separate plays of a rule that an exhaustive search may take
 _SAMPLED_TRIALS = 5_000_000_000
@@ -75,7 +75,7 @@ class Search:
         exhaustive = self._is_cheap(current.method)
         whole = [range(len(values)) for values in self.vary.values()]
         tried = self._try(whole, self.method) if exhaustive else self._evolve()
-        if np.isnan(tried.means).all():  # nothing could be played, so say why
+        if np.isinf(tried.miss).all():  # nothing could be played, so say why
             first = {name: values[:1] for name, values in self.vary.items()}
             survey(self.scenario, first, self.method)
         ranked = tried.at(self._order(tried))
@@ -126,7 +126,7 @@ class Search:
             [main.mean(name).reshape(count, -1).mean(axis=1) for name in main.statistics]
         )
         picks = any(self.scenario.settings[name].role == "pick" for name in self.vary)
-        allowed = main.allowed().reshape(count, -1).all(axis=1) if picks else ~np.isnan(means[:, 0])
+        allowed = (main.allowed() if picks else main.played).reshape(count, -1).all(axis=1)
         miss, spans = np.where(allowed, 0.0, np.inf), np.empty((count, len(self.targets), 2))
         sampled: Any = main.trials.reshape(count, -1).any(axis=1)
         for number, target in enumerate(self.targets):

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from oddsmith.analysis.words import counted
-from oddsmith.sim.scenario import Scenario
+from oddsmith.sim.model.scenario import Scenario
 
 
 @dataclass(frozen=True, repr=False)
@@ -38,8 +38,7 @@ class Tuning:
     def to_dict(self) -> dict[str, Any]:
         def records(frame: pd.DataFrame) -> list[dict[str, Any]]:
             groups = {
-                group: pd.DataFrame(frame[group]).to_dict("records")
-                for group in frame.columns.unique(0)
+                group: _without_nan(pd.DataFrame(frame[group])) for group in frame.columns.unique(0)
             }
             return [
                 dict(zip(groups, row, strict=True)) for row in zip(*groups.values(), strict=True)
@@ -49,7 +48,7 @@ class Tuning:
             "method": self.method,
             "candidates": self.candidates,
             "exhaustive": self.exhaustive,
-            "current": self.current.to_dict(),
+            "current": _without_nan(self.current.to_frame().T)[0],
             "solutions": records(self.solutions),
             "nearest": next(iter(records(self.nearest)), None),
             "faults": self.faults.to_dict("records"),
@@ -63,3 +62,7 @@ class Tuning:
         found = f"No solution. The nearest miss:{self.nearest.to_html()}"
         found = self.solutions.to_html(max_rows=10) if len(self.solutions) else found
         return found + html.escape(self.faults_told)
+
+
+def _without_nan(frame: pd.DataFrame) -> list[dict[Any, Any]]:
+    return frame.astype(object).where(frame.notna(), None).to_dict("records")

@@ -1,5 +1,6 @@
 """A scenario's settings and outcomes, worded for the middle of a sentence."""
 
+import math
 import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
@@ -7,9 +8,9 @@ from functools import cache, cached_property
 from typing import Any
 
 from oddsmith.analysis.words import amount, bare, listed, short
+from oddsmith.sim.model.scenario import Scenario
+from oddsmith.sim.model.settings import Amount, Choice, Switch
 from oddsmith.sim.rules import SHIPPED
-from oddsmith.sim.scenario import Scenario
-from oddsmith.sim.settings import Amount, Choice, Switch
 
 _MOST_HELD = 3  # inputs, past which a sentence names only those that were changed
 
@@ -40,8 +41,7 @@ class Wording:
 
     @cached_property
     def _terms(self) -> set[str]:
-        shipped = self.scenario.name.partition(".")[0] in SHIPPED
-        return _shipped_terms() if shipped else _game_terms([self.scenario])
+        return _shipped_terms() if self.scenario.shipped_in else _game_terms([self.scenario])
 
     def term(self, label: str) -> str:
         first, _, rest = (label := short(label)).partition(" ")
@@ -109,6 +109,8 @@ class Wording:
     def value(self, name: str, value: float) -> str:
         """With its unit, unless the outcome's name has just said it."""
         outcome = self.scenario.outcomes[name]
+        if math.isnan(value):
+            return "no value"
         if outcome.yes_no or outcome.unit.casefold() in outcome.label.casefold():
             return self.number(name, value)
         return amount(value, outcome)
@@ -125,6 +127,8 @@ class Wording:
         was, named = self.number(name, before), self.outcome(name)
         if was == self.number(name, after):
             return f"leaves {named} at {self.value(name, after)}"
+        if math.isnan(after - before):
+            return f"takes {named} from {self.value(name, before)} to {self.value(name, after)}"
         halves = abs(2 * after - before) < 1e-9 < before
         verb = "halves" if halves else "raises" if after > before else "cuts"
         return f"{verb} {named} from {was} to {self.value(name, after)}"

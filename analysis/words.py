@@ -4,14 +4,14 @@ import math
 import re
 from collections.abc import Iterable
 
-from oddsmith.sim.scenario import Outcome
+from oddsmith.sim.model.outcomes import Outcome
 
 
 def figure(value: float, error: float = 0, *, rounded: bool = False) -> str:
     """Three digits or so, or as many as a sampling error supports."""
     if math.isnan(value):
         return "n/a"
-    if error:
+    if error > 0:
         places = min(max(-math.floor(math.log10(error)), 0), 12)
         return f"{value:z,.{places}f}"
     if abs(value - round(value)) <= 1e-11 * max(abs(value), 1e-3):
@@ -63,6 +63,8 @@ def bare(value: float, outcome: Outcome, error: float = 0) -> str:
 
 def precise(value: float, outcome: Outcome) -> str:
     """Five digits, for an exact answer."""
+    if math.isnan(value):
+        return "n/a"
     if outcome.yes_no:
         return f"{100 * value:.5g}%" if 1e-4 < value < 1 - 1e-4 else percent(value)
     return f"{value:,.5g}" if 1e-4 < abs(value) < 1e4 else figure(value)
@@ -71,7 +73,7 @@ def precise(value: float, outcome: Outcome) -> str:
 def amount(value: float, outcome: Outcome) -> str:
     """With its unit."""
     text, unit = bare(value, outcome), outcome.unit
-    if outcome.yes_no or not unit:
+    if outcome.yes_no or not unit or math.isnan(value):
         return text
     one = unit.removesuffix("es" if unit.endswith(("xes", "sses")) else "s")
     return f"{text} {one if text == '1' else unit}"
@@ -88,10 +90,12 @@ def estimate(mean: float, low: float, high: float, outcome: Outcome) -> str:
 
 def interval(low: float, high: float, outcome: Outcome) -> str:
     error = (high - low) / 2
-    return f"{bare(low, outcome, error)} to {bare(high, outcome, error)}" if error else ""
+    return f"{bare(low, outcome, error)} to {bare(high, outcome, error)}" if error > 0 else ""
 
 
 def change(value: float, outcome: Outcome, error: float = 0) -> str:
+    if math.isnan(value):
+        return "n/a"
     sign = "+" * bool(value > 0)
     if outcome.yes_no:
         return f"{sign}{figure(100 * value, 100 * error, rounded=True)} points"

@@ -7,7 +7,7 @@ import numpy as np
 
 from oddsmith.analysis.findings import with_conditions
 from oddsmith.analysis.grid import Grid, failures_told
-from oddsmith.analysis.result import Result
+from oddsmith.analysis.run import Run
 from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.wording import Wording
 from oddsmith.analysis.words import bare, listed, sentence, short
@@ -17,8 +17,9 @@ from oddsmith.reports.figures import result_figure
 from oddsmith.reports.questions import question_chart
 from oddsmith.reports.study import Study
 from oddsmith.reports.style import with_unit
-from oddsmith.sim.ruleset import Question, RuleSet
-from oddsmith.sim.scenario import Outcome, Scenario
+from oddsmith.sim.model.outcomes import Outcome
+from oddsmith.sim.model.ruleset import Question, RuleSet
+from oddsmith.sim.model.scenario import Scenario
 
 _MOST_FINDINGS = 8
 
@@ -46,8 +47,8 @@ def chapter(study: Study, rules: RuleSet) -> Iterator[Block]:
 
 def _at_the_defaults(study: Study, scenario: Scenario) -> Iterator[Block]:
     """Each outcome's spread, and a table of them all."""
-    result, before = Result.of(scenario, study.method), study.before(scenario)
-    against = {"Before": Result.of(before, study.method)} if before else {}
+    result, before = Run.of(scenario, study.method), study.before(scenario)
+    against = {"Before": Run.of(before, study.method)} if before else {}
     say, first = Wording(scenario), list(scenario.outcomes)[:2]
     head, *rest = ((say.outcome(name), say.value(name, result.mean(name))) for name in first)
     means = [" comes to ".join(head), *(" to ".join(each) for each in rest)]
@@ -125,7 +126,7 @@ def _card_table(study: Study, question: Question, grid: Grid) -> Block:
 
 def _cell(mean: float, allowed: bool, outcome: Outcome) -> str:
     """Round enough to read at a glance."""
-    if not allowed:
+    if not allowed or np.isnan(mean):
         return "n/a"
     if not outcome.yes_no:
         return bare(round(mean, 1) if abs(mean) >= 1 else round(mean, 2), outcome)

@@ -5,9 +5,9 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from oddsmith.sim.scenario import Scenario
-from oddsmith.sim.settings import Amount, Choice, Rounding, Switch
-from oddsmith.sim.typed import show
+from oddsmith.sim.model.scenario import Scenario
+from oddsmith.sim.model.settings import Amount, Choice, Rounding, Switch
+from oddsmith.sim.user_input import show
 
 _TABS = {
     "Inputs": ("input", "pick"),
@@ -27,6 +27,8 @@ def control(scenario: Scenario, name: str) -> Any:
     if isinstance(setting, Switch | Choice | Rounding):
         options = [(setting.words(each), each) for each in setting.usual_values()]
         return widgets.Dropdown(options=options, value=value, **look)
+    if "\n" in (text := str(setting.plain(value))):
+        return widgets.Textarea(text, rows=12, continuous_update=False, **look)
     return widgets.Text(str(setting.plain(value)), continuous_update=False, **look)
 
 
@@ -35,7 +37,7 @@ def show_in(widget: Any, scenario: Scenario, name: str) -> None:
     value = scenario.values[name]
     if isinstance(widget, widgets.Dropdown):
         widget.value = value
-    elif isinstance(widget, widgets.Text):
+    elif isinstance(widget, widgets.Text | widgets.Textarea):
         widget.value = str(scenario.settings[name].plain(value))
     else:
         value = scenario.settings[name].plain(value)

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from oddsmith.analysis.result import Result
+from oddsmith.analysis.run import Run
 from oddsmith.analysis.words import bare, short
-from oddsmith.reports.labels import labelled, outcome_of, runs_across_a_choice, worded
+from oddsmith.reports.labels import labelled, outcome_of, runs_across_a_choice, word_named, worded
+from oddsmith.reports.stacks import plot_words
 from oddsmith.reports.style import (
     COLOURS,
     DASHES,
@@ -57,8 +58,8 @@ def plot(
     ax: "Axes | None" = None,
     samples: pd.DataFrame | None = None,
     against: Mapping[str, pd.DataFrame] | None = None,
-    marks: Mapping[str, Result] | None = None,
-    published: Mapping[str, Result] | None = None,
+    marks: Mapping[str, Run] | None = None,
+    published: Mapping[str, Run] | None = None,
     x: str | None = None,
     spread: bool = False,
     label: str = "These rules",
@@ -71,6 +72,8 @@ def plot(
     """
     frame, samples = labelled(frame), None if samples is None else labelled(samples)
     against = {title: labelled(other) for title, other in (against or {}).items()}
+    if word := word_named(frame, outcome):
+        return plot_words(frame, word, against, ax)
     name, _ = outcome_of(frame, outcome)
     bars = x is None and runs_across_a_choice(frame)
     chart = _Chart(frame, name, x and outcome_of(frame, x)[0], prepared(ax, "x" if bars else "y"))
@@ -165,7 +168,7 @@ class _Chart:
         label = "Sampled, with 95% interval"
         self.handles += self.ax.plot([], [], "o", color=GREY, label=label)
 
-    def mark(self, marks: Mapping[str, Result], column: str, markers: str, size: int) -> None:
+    def mark(self, marks: Mapping[str, Run], column: str, markers: str, size: int) -> None:
         for marker, (label, result) in zip(cycle(markers), marks.items()):
             x = result.mean(self.x) if self.x else float(result.scenario.values[self.across])
             y = getattr(result.statistics(self.name), column)

@@ -5,12 +5,14 @@ import html
 
 import pandas as pd
 
-from oddsmith.analysis import result
+from oddsmith.analysis.run import Run
 from oddsmith.analysis.words import bare, estimate, interval
 from oddsmith.reports.distributions import plot_distribution
 
 
-class Result(result.Result):
+class Result(Run):
+    """One run of a scenario: `summary()`, `distribution(outcome)` and `plot(outcome)` show it."""
+
     plot = plot_distribution
 
     def _repr_html_(self) -> str:
@@ -21,7 +23,8 @@ class Result(result.Result):
         picture = base64.b64encode(encoded(result_figure(self), "png")).decode()
         chart = f'<img alt="The chance of each value" src="data:image/png;base64,{picture}">'
         # JupyterLab would typeset a label's $...$ as mathematics.
-        return f'<div class="mathjax_ignore"><b>{title}</b>{table.to_html()}{chart}</div>'
+        body = f"<b>{title}</b>{table.to_html()}{self.cut_off_told}{chart}"
+        return f'<div class="mathjax_ignore">{body}</div>'
 
     def _row(self, name: str) -> dict[str, str]:
         outcome, found = self.scenario.outcomes[name], self.statistics(name)

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from oddsmith.analysis.result import Result
+from oddsmith.analysis.run import Run
 from oddsmith.analysis.words import happening
+from oddsmith.reports.stacks import stacked_bars
 from oddsmith.reports.style import (
     COLOURS,
     DASHES,
@@ -22,7 +23,7 @@ from oddsmith.reports.style import (
     styled,
     with_unit,
 )
-from oddsmith.sim.scenario import Outcome
+from oddsmith.sim.model.outcomes import Outcome
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -30,22 +31,26 @@ if TYPE_CHECKING:
 
 @styled()
 def plot_distribution(
-    result: Result,
+    result: Run,
     outcome: str | None = None,
     *,
     ax: "Axes | None" = None,
-    against: Mapping[str, Result] | None = None,
+    against: Mapping[str, Run] | None = None,
     marks: Mapping[str, float] | None = None,
     label: str = "",
 ) -> "Axes":
     """The chance of each value. `against` adds other runs, and `marks` adds values by name."""
     ax, chances = prepared(ax), result.distribution(outcome)
-    what = result.scenario.outcomes[name := str(chances.name)]
+    what = {**result.scenario.declared, **result.scenario.outcomes}[name := str(chances.name)]
+    if what.words:
+        runs = {label or result.method.capitalize(): result, **(against or {})}
+        shares = pd.DataFrame({title: run.distribution(name) for title, run in runs.items()})
+        return stacked_bars(shares.reindex(chances.index).fillna(0).T, what.label, ax)
     others = {
         title: other.distribution(name if name in other.tallies else None)
         for title, other in (against or {}).items()
     }
-    edges = _edges([chances, *others.values()], what)
+    edges = _edges([each for each in (chances, *others.values()) if len(each)], what)
     centres, width = (edges[:-1] + edges[1:]) / 2, edges[1] - edges[0]
     drawn = ax.bar(
         centres,
@@ -74,7 +79,7 @@ def plot_distribution(
 
 def _edges(distributions: "list[pd.Series[float]]", outcome: Outcome) -> Any:
     """Bins that cover all but the thinnest tails, one to a whole number where they fit."""
-    if outcome.yes_no:
+    if outcome.yes_no or not distributions:
         return np.array([-0.5, 0.5, 1.5])
     bodies = [
         each[(each.cumsum() > 1e-3) & (each.cumsum() - each < 1 - 2e-3)].index

@@ -11,7 +11,7 @@ import ipywidgets as widgets
 
 from oddsmith.analysis.grid import Grid, failures_told, thinned
 from oddsmith.analysis.method import Method
-from oddsmith.analysis.result import Result
+from oddsmith.analysis.run import Run
 from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.words import amount, estimate
 from oddsmith.reports.controls import control, show_in, tabs
@@ -21,12 +21,12 @@ from oddsmith.reports.figures import encoded, panels, share_legend
 from oddsmith.reports.pdf import write_report
 from oddsmith.reports.saving import OwnFiles, replacing
 from oddsmith.sim.errors import OddsmithError, at
-from oddsmith.sim.files.rules_file import load, loads
-from oddsmith.sim.files.toml import read_text
-from oddsmith.sim.files.variants import variant_text
-from oddsmith.sim.rulebook import Rulebook
-from oddsmith.sim.scenario import Scenario
-from oddsmith.sim.settings import Amount, Choice
+from oddsmith.sim.model.scenario import Scenario
+from oddsmith.sim.model.settings import Amount, Choice
+from oddsmith.sim.rulesfile.rulebook import Rulebook
+from oddsmith.sim.rulesfile.rules_file import load, loads
+from oddsmith.sim.rulesfile.toml import read_text
+from oddsmith.sim.rulesfile.variants import variant_text
 
 _METHOD = Method(trials=100_000)  # where exact odds are out of reach, keep the sliders lively
 
@@ -50,7 +50,7 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
 
     def _open(self, book: Rulebook, outcome: str | None, across: str | None) -> None:
         self._opened, self.baseline = (x.scenario(self._name) for x in (book, book.unchanged()))
-        self._baseline_run = Result.of(self.baseline, _METHOD)
+        self._baseline_run = Run.of(self.baseline, _METHOD)
         self._baseline_curve = lru_cache(partial(_curve, self.baseline))
         self._moved = {n: x for n, x in self._moved.items() if n in self._opened.settings}
         variant = self.variant
@@ -134,7 +134,7 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
         }
         with at("cannot save this variant"):
             book = loads(variant_text(self.book, variant, changes), file, in_python)
-            for each in book.reach(self._name.partition(".")[0]):
+            for each in book.reach(variant.rule_set):
                 if each.name == self._name or changes.keys() & each.changes.keys():
                     survey(each, {}, _METHOD)
         return book
@@ -173,10 +173,12 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
         self._follow_the_file()
         variant, name, across = self.variant, self.outcome.value, self.across.value
         self._show_values(variant)
-        result, outcome = Result.of(variant, _METHOD, [name]), variant.outcomes[name]
+        outcome = variant.outcomes[name]
+        names = variant.outcomes_named([outcome.of or name])
+        result = Run.of(variant, _METHOD, names)
         figure, axes = panels(2 if across else 1, 2.5)
         baseline = {"Baseline": self._baseline_run}
-        plot_distribution(result, name, ax=axes[0], against=baseline, label="Variant")
+        plot_distribution(result, outcome.of or name, ax=axes[0], against=baseline, label="Variant")
         faults = ""
         if across:
             curve = _curve(variant, across, name)
@@ -192,7 +194,8 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
         mean, low, high, *_ = result.statistics(name)
         now = estimate(mean, low, high, outcome)
         was = amount(self._baseline_run.mean(name), outcome)
-        return f"{outcome.label}: {now}, against {was} at the baseline ({result.basis}). {faults}"
+        told = f"{outcome.label}: {now}, against {was} at the baseline ({result.basis})."
+        return " ".join(filter(None, [told, faults, result.cut_off_told]))
 
 
 def _curve(scenario: Scenario, across: str, outcome: str) -> Grid:

@@ -2,7 +2,7 @@
 
 import io
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -12,11 +12,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from oddsmith.analysis.result import Result
+from oddsmith.analysis.run import Run
 from oddsmith.reports.curves import plot
 from oddsmith.reports.distributions import plot_distribution
 from oddsmith.reports.fonts import families_for
-from oddsmith.reports.labels import runs_across_a_choice
+from oddsmith.reports.labels import runs_across_a_choice, words_in
 from oddsmith.reports.saving import replacing
 from oddsmith.reports.style import as_text, fitted, styled
 
@@ -53,16 +53,20 @@ def share_legend(figure: Figure) -> Figure:
     return figure
 
 
-def result_figure(
-    result: Result, against: Mapping[str, Result] | None = None, label: str = ""
-) -> Figure:
+def result_figure(result: Run, against: Mapping[str, Run] | None = None, label: str = "") -> Figure:
     """The outcomes that vary."""
     varied = [name for name, tally in result.tallies.items() if len(tally.values) > 1]
-    spread = [name for name in varied if not result.scenario.outcomes[name].yes_no]
-    names = (spread or varied or list(result.tallies))[:_MOST_PANELS]
+    outcomes = result.scenario.outcomes
+    spread = [name for name in varied if outcomes[name].of or not outcomes[name].yes_no]
+    names = [outcomes[name].of or name for name in spread or varied or result.tallies]
+    names = list(dict.fromkeys(names))[:_MOST_PANELS]
     figure, axes = panels(len(names), 2.0)
     for name, ax in zip(names, axes, strict=True):
-        others = {title: other for title, other in (against or {}).items() if name in other.tallies}
+        others = {
+            title: other
+            for title, other in (against or {}).items()
+            if name in other.scenario.declared
+        }
         plot_distribution(result, name, ax=ax, against=others, label=label)
     return share_legend(figure)
 
@@ -70,14 +74,28 @@ def result_figure(
 def sweep_figure(frame: pd.DataFrame) -> Figure:
     names = list(frame.attrs["outcomes"])
     moving = [name for name in names if frame["mean"][frame["outcome"] == name].nunique() > 1]
-    names = (moving or names)[:_MOST_PANELS]
-    bars = runs_across_a_choice(frame)
-    height = max(2.4, min(0.25 * len(frame) / len(frame.attrs["outcomes"]), 30)) if bars else 2.4
-    figure, axes = panels(len(names), 3.4 if len(names) == 1 and not bars else height, 2)
-    for name, ax in zip(names, axes, strict=True):
-        plot(frame, name, ax=ax)
+    outcomes = frame.attrs["outcomes"]
+    figure = sweep_panels(
+        frame, [x for x in names if x in moving or outcomes[x]["of"]] or names, {}
+    )
     changes = "; ".join(f"{label}: {value}" for label, value in frame.attrs["changes"].items())
     return _titled(share_legend(figure), frame.attrs["question"], changes)
+
+
+def sweep_panels(
+    frame: pd.DataFrame, outcomes: Sequence[str], against: Mapping[str, pd.DataFrame]
+) -> Figure:
+    """A panel for each outcome, and one for all the chances of a word."""
+    words = {row: word for word, rows in words_in(frame).items() if len(rows) > 1 for row in rows}
+    names = list(dict.fromkeys(words.get(name, name) for name in outcomes))[:_MOST_PANELS]
+    height = 3.4 if len(names) == 1 else 2.4
+    if runs_across_a_choice(frame) or words:
+        bars = len(frame) / frame["outcome"].nunique() * (1 + len(against) * bool(words))
+        height = max(2.4, min(0.25 * bars, 30 if not words else 7))
+    figure, axes = panels(len(names), height, 2)
+    for name, ax in zip(names, axes, strict=True):
+        plot(frame, name, ax=ax, against=against)
+    return figure
 
 
 @styled()
@@ -104,11 +122,11 @@ def encoded(figure: Figure, kind: str, dpi: int = 110) -> bytes:
 
 
 @contextmanager
-def chart_writer(path: Path) -> Iterator[Callable[[Result | pd.DataFrame], None]]:
+def chart_writer(path: Path) -> Iterator[Callable[[Run | pd.DataFrame], None]]:
     with replacing(path, (".png", ".svg", ".pdf")) as write:
 
-        def draw(found: Result | pd.DataFrame) -> None:
-            if isinstance(found, Result):
+        def draw(found: Run | pd.DataFrame) -> None:
+            if isinstance(found, Run):
                 figure = _titled(result_figure(found), f"{found.scenario.question} ({found.basis})")
             else:
                 figure = sweep_figure(found)

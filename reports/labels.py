@@ -6,8 +6,8 @@ import pandas as pd
 
 from oddsmith.analysis.grid import COLUMNS
 from oddsmith.sim.errors import OddsmithError, find
-from oddsmith.sim.scenario import Outcome
-from oddsmith.sim.typed import show
+from oddsmith.sim.model.outcomes import Outcome
+from oddsmith.sim.user_input import show
 
 
 def labelled(sweep: pd.DataFrame) -> pd.DataFrame:
@@ -34,6 +34,24 @@ def outcome_of(frame: pd.DataFrame, name: str | None) -> tuple[str, Outcome]:
     outcomes = frame["outcome"].unique()
     name = outcomes[0] if name is None else find("outcome", name, outcomes)
     return name, Outcome(**frame.attrs.get("outcomes", {}).get(name, {"label": name}))
+
+
+def words_in(frame: pd.DataFrame) -> dict[str, list[str]]:
+    """Each outcome that is a word, with its rows, such as `result.partial`."""
+    found: dict[str, list[str]] = {}
+    for name in frame["outcome"].unique():
+        if word := frame.attrs.get("outcomes", {}).get(name, {}).get("of"):
+            found.setdefault(word, []).append(name)
+    return found
+
+
+def word_named(frame: pd.DataFrame, name: str | None) -> str:
+    """The outcome that this name means, if that is a word."""
+    words, first = words_in(frame), frame["outcome"].iloc[0]
+    if name is None:
+        return next((word for word, rows in words.items() if first in rows and len(rows) > 1), "")
+    name = find("outcome", name, [*frame["outcome"].unique(), *words])
+    return name if name in words else ""
 
 
 def runs_across_a_choice(frame: pd.DataFrame) -> bool:

@@ -18,7 +18,7 @@ from oddsmith.reports.saving import replacing
 from oddsmith.reports.study import Study
 from oddsmith.reports.summary import summary
 from oddsmith.sim.errors import OddsmithError, find
-from oddsmith.sim.rulebook import Rulebook, Subject
+from oddsmith.sim.rulesfile.rulebook import Rulebook, Subject
 
 _PAPERS = {"a4": "a4", "letter": "us-letter"}
 

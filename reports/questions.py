@@ -10,19 +10,20 @@ from matplotlib.figure import Figure
 
 from oddsmith.analysis.answers import answer
 from oddsmith.analysis.grid import Axes, Grid, failures_told, finely, thinned
-from oddsmith.analysis.result import Result
+from oddsmith.analysis.method import cut_off_told
+from oddsmith.analysis.run import Run
 from oddsmith.analysis.sweeps import survey
-from oddsmith.analysis.words import short
+from oddsmith.analysis.words import sentence, short
 from oddsmith.reports import blocks
 from oddsmith.reports.blocks import Block
 from oddsmith.reports.curves import plot
-from oddsmith.reports.figures import panels, share_legend
+from oddsmith.reports.figures import panels, share_legend, sweep_panels
 from oddsmith.reports.labels import runs_across_a_choice
 from oddsmith.reports.study import Study
 from oddsmith.reports.style import fitted, styled
 from oddsmith.sim.errors import OddsmithError
-from oddsmith.sim.ruleset import Question
-from oddsmith.sim.scenario import Scenario
+from oddsmith.sim.model.ruleset import Question
+from oddsmith.sim.model.scenario import Scenario
 
 _HEIGHT = 2.75  # inches: two charts fill a page
 _MOST_MARKS = 6
@@ -67,27 +68,32 @@ def question_chart(study: Study, question: Question) -> Block:
     else:
         notes.append("Exact.")
     notes.append(failures_told(scenario, now.failures, "point"))
-    if question.kind == "trend":  # a panel of nothing but zeros says nothing
+    if now.cut_off.any():
+        notes.append(sentence(cut_off_told(now.cut_off.min(), now.cut_off.max())) + ".")
+    if question.kind == "trend" and not any(scenario.outcomes[x].of for x in question.outcomes):
+        # a panel of nothing but zeros says nothing
         grids = [now, *against.values()]
-        shown = [name for name in question.outcomes if any(x.mean(name).any() for x in grids)]
+        shown = [
+            name for name in question.outcomes if any(np.nansum(abs(x.mean(name))) for x in grids)
+        ]
         question = replace(question, outcomes=shown or question.outcomes)
     figure = _figure(question, now.frame(), layers | _marks(study, question, scenario))
     return blocks.chart(question.ask, answer(question, now, book), figure, *notes)
 
 
-def _marks(study: Study, question: Question, scenario: Scenario) -> dict[str, dict[str, Result]]:
+def _marks(study: Study, question: Question, scenario: Scenario) -> dict[str, dict[str, Run]]:
     """The published example, the characters, and both values of a knob that was changed."""
     published, marks, across = {}, {}, next(iter(question.vary))
     if (before := study.before(scenario)) and before.values[across] != scenario.values[across]:
         old = scenario.changed({across: before.values[across]})
         for title, version in {"The old value": old, "The new value": scenario}.items():
-            marks[title] = Result.of(version, study.method)
+            marks[title] = Run.of(version, study.method)
     if question.published:
         printed = study.baseline.scenario(scenario.name).as_printed()
-        published[f"As published: {question.published}"] = Result.of(printed, study.method)
+        published[f"As published: {question.published}"] = Run.of(printed, study.method)
     for name, played in list(study.book.cast(scenario).items())[:_MOST_MARKS]:
         with suppress(OddsmithError):  # the table of characters tells of one that cannot be played
-            marks[name] = Result.of(played.changed(question.settings), study.method)
+            marks[name] = Run.of(played.changed(question.settings), study.method)
     return {"published": published, "marks": marks}
 
 
@@ -95,6 +101,8 @@ def _marks(study: Study, question: Question, scenario: Scenario) -> dict[str, di
 def _figure(question: Question, frame: pd.DataFrame, layers: dict[str, Any]) -> Figure:
     _, *lines = frame.attrs["settings"]
     first, *others = question.outcomes
+    if any(frame.attrs["outcomes"][name]["of"] for name in question.outcomes):
+        return share_legend(sweep_panels(frame, question.outcomes, layers["against"]))
     if runs_across_a_choice(frame):
         return _bars(question, frame, layers)
     if question.against_book and lines:
@@ -125,7 +133,7 @@ def _side_by_side(outcome: str, by: str, frame: pd.DataFrame, layers: dict[str, 
     def only(whole: pd.DataFrame, value: Any) -> pd.DataFrame:
         return whole[whole[by] == value].drop(columns=by)
 
-    def nearest(runs: dict[str, Result], value: Any) -> dict[str, Result]:
+    def nearest(runs: dict[str, Run], value: Any) -> dict[str, Run]:
         panel = {name: np.abs(values - run.settings[by]).argmin() for name, run in runs.items()}
         return {name: run for name, run in runs.items() if values[panel[name]] == value}
 

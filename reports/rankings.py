@@ -17,7 +17,7 @@ from oddsmith.reports.style import (
     styled,
     with_unit,
 )
-from oddsmith.sim.typed import show
+from oddsmith.sim.user_input import show
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 
 from oddsmith.sim.errors import OddsmithError
-from oddsmith.sim.files.toml import parse, read_text
+from oddsmith.sim.rulesfile.toml import parse, read_text
 
 
 @contextmanager

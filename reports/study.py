@@ -13,10 +13,10 @@ from oddsmith.analysis.method import Method
 from oddsmith.analysis.questions import card_questions, chart_questions
 from oddsmith.analysis.rank import weightiest_inputs, weightiest_readings
 from oddsmith.analysis.wording import Wording
-from oddsmith.sim.rulebook import Rulebook, Subject
-from oddsmith.sim.ruleset import Question, RuleSet
-from oddsmith.sim.scenario import Scenario
-from oddsmith.sim.settings import Amount
+from oddsmith.sim.model.ruleset import Question, RuleSet
+from oddsmith.sim.model.scenario import Scenario
+from oddsmith.sim.model.settings import Amount
+from oddsmith.sim.rulesfile.rulebook import Rulebook, Subject
 
 _MOST_GIVEN = 4
 _WORTH_PRINTING = 0.1  # any reversal is; the command lists the smaller ones

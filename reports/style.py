@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from oddsmith.sim.scenario import Outcome
+from oddsmith.sim.model.outcomes import Outcome
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

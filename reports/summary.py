@@ -7,16 +7,18 @@ import pandas as pd
 
 from oddsmith.analysis.compare import DEFAULTS
 from oddsmith.analysis.findings import COVERED, with_conditions
+from oddsmith.analysis.method import cut_off_told
+from oddsmith.analysis.run import Run
 from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.tune import check_target
 from oddsmith.analysis.wording import Wording
-from oddsmith.analysis.words import bare, one_in, percent, sentence, span
+from oddsmith.analysis.words import bare, one_in, sentence, span
 from oddsmith.reports import blocks
 from oddsmith.reports.blocks import Block, Bullet
 from oddsmith.reports.study import Study
-from oddsmith.sim.ruleset import RuleSet
-from oddsmith.sim.scenario import Outcome
-from oddsmith.sim.targets import Goal
+from oddsmith.sim.model.outcomes import Outcome
+from oddsmith.sim.model.ruleset import RuleSet
+from oddsmith.sim.model.targets import Goal
 
 _MOST_EDITS = 5
 _MOST_EFFECTS = 4
@@ -49,7 +51,9 @@ def edits_table(study: Study, most: int | None = None) -> Block:
 def _effects(study: Study) -> Iterator[Bullet]:
     """Each rule set's largest change at the defaults, then its largest gain and loss for anyone."""
     moved = study.comparison.differences
-    moved = moved.assign(rule_set=moved["scenario"].map(lambda name: name.partition(".")[0]))
+    moved = moved.assign(
+        rule_set=moved["scenario"].map(lambda name: study.scenarios[name].rule_set)
+    )
     usual = moved[moved["who"] == DEFAULTS].drop_duplicates("rule_set")
     rest = moved.drop(usual.index).drop_duplicates(["rule_set", "outcome", "verdict"])
     rest = rest[~rest["change"].isin(usual["change"])]
@@ -101,16 +105,17 @@ def _findings(study: Study) -> Iterator[Bullet]:
     turn = found.groupby(["rule_set", "kind"]).cumcount() + found.groupby("rule_set").cumcount() / 2
     most = _MOST_FINDINGS - 2 if study.is_variant else _MOST_FINDINGS
     for row in found.loc[(found["size"] / (1 + turn)).nlargest(most).index].to_dict("records"):
-        text, chance = with_conditions(row), row["chance"]
-        if 0.001 < chance < 0.95:
-            before, figure, after = text.rpartition(percent(chance))
-            text = f"{before}{figure} ({one_in(chance)}){after}" if figure else text
-        yield study.scenarios[row["scenario"]].question, text
+        yield study.scenarios[row["scenario"]].question, with_conditions(row)
 
 
 def _watch(study: Study) -> Iterator[Bullet]:
     for rules in study.rule_sets:
         yield from _headline_chance(study, rules)
+    for name, scenario in study.scenarios.items():
+        if study.method.meter.cut_off.get(name, [0])[-1]:
+            told = Run.of(scenario, study.method).cut_off_told
+            others = sentence(cut_off_told(*study.method.meter.cut_off[name])) + "."
+            yield "Play is cut short.", f"At the defaults: {told}" if told else others
     for row in study.readings[:1].to_dict("records"):
         text = f"Reading “{row['label']}” as “{row['to']}” {row['effect']}."
         yield "Agree on a reading first.", text
@@ -128,7 +133,7 @@ def _headline_chance(study: Study, rules: RuleSet) -> Iterator[Bullet]:
             say, chance = Wording(scenario), survey(scenario, {}, study.method, [name]).mean(name)
             named = scenario.changed({setting: scenario.values[setting] for setting in varied})
             given = Wording(named).held() or "the rules as they stand"
-            text = f"with {given}, {say.outcome(name)} is {one_in(float(chance))}."
             if 0 < chance < 1:
+                text = f"with {given}, {say.outcome(name)} is {one_in(float(chance))}."
                 yield f"{rules.title}.", sentence(text)
                 return

@@ -10,18 +10,30 @@ from difflib import get_close_matches
 class OddsmithError(ValueError):
     """Bad input. The message names the cause and the place."""
 
+    placed = False  # whether the message says where yet
+
 
 class TooLargeError(OddsmithError):
     """The work asked for is past one of the stated limits."""
 
 
+class TooManyStatesError(TooLargeError):
+    """The exact answer is out of reach, but sampling is not."""
+
+
+class EndlessError(OddsmithError):
+    """A loop can fail to end."""
+
+
 @contextmanager
-def at(place: object) -> Iterator[None]:
+def at(place: object, *, unless_placed: bool = False) -> Iterator[None]:
     """Say where an error inside the block happened."""
     try:
         yield
     except OddsmithError as error:
-        raise type(error)(f"{place}: {error}") from None
+        if not (unless_placed and error.placed):
+            error.args, error.placed = (f"{place}: {error}",), True
+        raise
 
 
 def plain_name(name: object) -> str:
@@ -52,12 +64,15 @@ def near_miss(name: str, known: Iterable[str]) -> str | None:
     return None
 
 
-def unknown(kind: str, name: object, known: Iterable[str]) -> OddsmithError:
+def nearest_names(name: object, known: Iterable[str]) -> list[str]:
     options, typed = list(known), plain_name(name)
     nearest = get_close_matches(typed, options, n=1, cutoff=0.7)
     nearest = nearest or [option for option in options if typed and typed in option][:3]
-    nearest = nearest or get_close_matches(typed, options, n=1, cutoff=0.55)
-    if nearest:
+    return nearest or get_close_matches(typed, options, n=1, cutoff=0.55)
+
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> OddsmithError:
+    if nearest := nearest_names(name, options := list(known)):
         hint = f"Did you mean {' or '.join(map(repr, nearest))}?"
     elif options:
         hint = f"Choose from: {', '.join(options[:20])}{', ...' * (len(options) > 20)}."

@@ -9,19 +9,22 @@ ROLL_WORK = 2_000_000_000  # multiplications to work out one roll's odds
 CASES = 65_536  # combinations of rolled pools, targets and exponents behind one table
 TABLE_CELLS = 20_000_000
 DIGITS = 60
-ROLLS = 20_000  # in one trial
-STEPS = 200_000  # operations in one trial
+ROLLS = 20_000  # written in one rule. A loop's count once
+OPERATIONS = 200_000  # the same
+TURNS = 10_000  # of one loop
+TRIAL_WORK = 5_000_000  # operations that one trial goes through
 
 TRIALS = 100_000_000_000
 TRIAL_ROWS = 20_000_000
 CELLS = 1_000_000  # in a sweep
 EXACT_STATES = 8_000_000  # at one time
 EXACT_WORK = 400_000_000  # states visited for one outcome
-CHEAP_WORK = 40_000_000  # the same, where sampling will do
+CHEAP_WORK = 60_000_000  # the same, where sampling will do
 
 FORMULA_LENGTH = 1_000
 FORMULA_DEPTH = 100
 NAMED_STEPS = 200  # in one scenario
 LIST_ITEMS = 200
-ROUNDS = 1_000
+PLAY_LINES = 500
+NESTING = 12  # blocks in blocks, or scenarios that call scenarios
 FILE_CHARACTERS = 1_000_000

@@ -4,10 +4,11 @@ from pathlib import Path
 import pytest
 
 import oddsmith
-from oddsmith.sim.rulebook import Rulebook
+from oddsmith.sim.rulesfile.rulebook import Rulebook
 
 ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests" / "data"
+STARTER = ROOT / "src" / "oddsmith" / "starter"
 SCENARIOS = Rulebook().scenario_names
 
 

@@ -9,8 +9,8 @@ import oddsmith
 from docs import refresh
 from oddsmith.cli import app
 from oddsmith.sim import limits
-from oddsmith.sim.rulebook import Rulebook
 from oddsmith.sim.rules import SHIPPED
+from oddsmith.sim.rulesfile.rulebook import Rulebook
 from tests.helpers import ROOT
 
 PAGES = {

@@ -15,8 +15,8 @@ from oddsmith.analysis.method import Method
 from oddsmith.analysis.scout import EFFORT
 from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.words import sentence
-from oddsmith.sim.rulebook import Rulebook
-from oddsmith.sim.ruleset import RuleSet
+from oddsmith.sim.model.ruleset import RuleSet
+from oddsmith.sim.rulesfile.rulebook import Rulebook
 
 COLUMNS = [
     "rule_set",

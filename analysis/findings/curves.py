@@ -13,9 +13,10 @@ from oddsmith.analysis.scout import Scout
 from oddsmith.analysis.statistics import cohens_h
 from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.wording import Wording
-from oddsmith.sim.scenario import Scenario
-from oddsmith.sim.settings import Amount
-from oddsmith.sim.steps import Array
+from oddsmith.analysis.words import one_in
+from oddsmith.sim.graph.primitives import Array
+from oddsmith.sim.model.scenario import Scenario
+from oddsmith.sim.model.settings import Amount
 
 _CLIFF = 0.15  # the least jump, as a share of the outcome's scale
 _STEEPER = 2.5  # how many times more than its neighbours a step must jump
@@ -42,13 +43,17 @@ def along_numbers(scenario: Scenario, method: Method, effort: int) -> Iterator[F
             yield from faults(scenario, scout.failures)
         for outcome in outcomes:
             found = []
-            if grid.allowed().sum() >= 3:
+            if _has_value(grid, outcome).sum() >= 3:
                 curve = _Curve(grid, name, outcome, fine=len(values) > len(usual))
                 found = [curve.cliff(method), curve.reversal(), curve.flat_spot()]
             kinds = {each.kind for each in found if each}
             yield from filter(None, found)
             if further:
                 yield from _elsewhere(scout, name, outcome, {"cliff", "reversal"} - kinds)
+
+
+def _has_value(grid: Grid, outcome: str) -> Array:
+    return grid.allowed() & ~np.isnan(grid.mean(outcome))
 
 
 def _elsewhere(scout: Scout, name: str, outcome: str, kinds: set[str]) -> Iterator[Finding]:
@@ -70,7 +75,7 @@ def _elsewhere(scout: Scout, name: str, outcome: str, kinds: set[str]) -> Iterat
             changes = scout.simplest(shows, sizes[kind][shows])
             there = scenario.changed(changes)
             grid = survey(there, {name: scout.options}, scout.method, tolerant=True)
-            if changes and grid.allowed().sum() >= 3:
+            if changes and _has_value(grid, outcome).sum() >= 3:
                 curve = _Curve(grid, name, outcome, fine=False, changes=changes)
                 yield from filter(
                     None, [curve.cliff(scout.method) if kind == "cliff" else curve.reversal()]
@@ -87,7 +92,7 @@ class _Curve:
         self.changes = changes  # how this situation differs from the defaults
         self.scenario, self.say = grid.scenario, Wording(grid.scenario)
         self.outcome = self.scenario.outcomes[name]
-        allowed, found = grid.allowed(), grid.of(name)
+        allowed, found = _has_value(grid, name), grid.of(name)
         self.x = list(compress(grid.axes[setting], allowed))
         self.y: Array = found.mean[allowed]
         self.rolled = bool(found.sd[allowed].any())
@@ -106,6 +111,8 @@ class _Curve:
         start, end = (low, low + 1) if upward else (low + 1, low)
         text = f"{self._moving(start, end)}{self._line_passed(low, method)} "
         text += self.say.move(self.name, self.y[start], self.y[end])
+        if self.outcome.yes_no and 0.001 < self.y[end] < 0.95:
+            text += f" ({one_in(self.y[end])})"
         far = next(ends[upward] for ends in self.plateaus if ends[0] <= end <= ends[1])
         if abs(self.x[far] - self.x[end]) >= 1.5:
             text += f", and nothing more changes {'up' if upward else 'down'} to {self._x(far)}"

@@ -12,9 +12,9 @@ from oddsmith.analysis.method import Method
 from oddsmith.analysis.scout import Scout, Sight
 from oddsmith.analysis.wording import Wording
 from oddsmith.analysis.words import listed
-from oddsmith.sim.scenario import Scenario
-from oddsmith.sim.settings import Choice, Switch
-from oddsmith.sim.steps import Array
+from oddsmith.sim.graph.primitives import Array
+from oddsmith.sim.model.scenario import Scenario
+from oddsmith.sim.model.settings import Choice, Switch
 
 
 def dominated(
@@ -117,7 +117,9 @@ class _Rivals:
         """The outcome that it loses on most plainly, and whether it does so everywhere."""
         sight = self.scout.sight
         lead = self._lead(sight, winner, loser) - sight.errors[[winner, loser]].max(axis=0)
-        shares = lead / np.maximum(np.nanmax(np.abs(sight.means[loser]), axis=1), 1)[:, None]
+        shares = (
+            lead / np.maximum(np.nan_to_num(np.abs(sight.means[loser])).max(axis=1), 1)[:, None]
+        )
         least, most = np.nanmin(shares, axis=1), np.nanmax(shares, axis=1)
         return (int(least.argmax()), True) if least.max() > 0 else (int(most.argmax()), False)
 

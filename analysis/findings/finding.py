@@ -10,8 +10,8 @@ import numpy as np
 
 from oddsmith.analysis.grid import Failure, Grid
 from oddsmith.analysis.wording import Wording
-from oddsmith.sim.scenario import Scenario
-from oddsmith.sim.steps import Array
+from oddsmith.sim.graph.primitives import Array
+from oddsmith.sim.model.scenario import Scenario
 
 SAME = 1e-9  # exact odds that differ by less are equal
 

@@ -12,9 +12,9 @@ from oddsmith.analysis.grid import Grid, thinned
 from oddsmith.analysis.method import Method
 from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.wording import Wording
-from oddsmith.sim.scenario import Scenario
-from oddsmith.sim.settings import Amount, Choice
-from oddsmith.sim.steps import Array
+from oddsmith.sim.graph.primitives import Array
+from oddsmith.sim.model.scenario import Scenario
+from oddsmith.sim.model.settings import Amount, Choice
 
 _MOST_BUILDS = 600
 _MOST_OPTIONS = 6  # a longer list is a catalogue of unlike things
@@ -28,6 +28,8 @@ def free_lunches(scenario: Scenario, method: Method) -> Iterator[Finding]:
         return
     builds = _Builds(survey(scenario, axes, method, tolerant=True), benefits)
     yield from faults(scenario, builds.grid.failures)
+    if not builds.allowed.any():
+        return
     yield from list(filter(None, map(builds.same_for_less, costs)))[:1]
     for name in axes:
         if isinstance(scenario.settings[name], Choice):
@@ -53,7 +55,8 @@ class _Builds:
     def __init__(self, grid: Grid, benefits: list[str]) -> None:
         self.grid, self.benefits, self.say = grid, benefits, Wording(grid.scenario)
         self.positions = np.indices(grid.trials.shape).reshape(len(grid.axes), -1)
-        self.allowed, self.merits = grid.allowed().ravel(), Merits(grid)
+        self.merits = Merits(grid)
+        self.allowed = (grid.allowed() & ~np.isnan(self.merits.values).any(axis=0)).ravel()
 
     def mean(self, outcome: str) -> Array:
         return self.grid.mean(outcome).ravel()

@@ -10,16 +10,18 @@ from typing import Any, NamedTuple
 from oddsmith.sim import limits
 from oddsmith.sim.errors import OddsmithError, TooLargeError, quoted, unknown
 from oddsmith.sim.language.slips import advice, refuse_slips, refuse_two_readings
-from oddsmith.sim.typed import read_number, read_whole
+from oddsmith.sim.user_input import read_number, read_whole
 
 ARITHMETIC = ("floor", "ceil", "round", "min", "max", "abs")
 DICE = ("roll", "count", "highest", "lowest", "sum", "successes", "stress_die", "die")
+BUILT_IN = ARITHMETIC + DICE
 WORDS = {"and", "or", "not", "if", "else", "in"}
 TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 
 _SYMBOLS = str.maketrans(
     {"\N{MULTIPLICATION SIGN}": "*", "\N{MINUS SIGN}": "-", "\N{EN DASH}": "-", "÷": "/"}
     | {"≥": ">=", "≤": "<=", "≠": "!=", "²": "**2", "^": "**", "“": '"', "”": '"'}
+    | {"\N{LEFT SINGLE QUOTATION MARK}": "'", "\N{RIGHT SINGLE QUOTATION MARK}": "'"}
 )
 _TOKEN = re.compile(
     r"""\s*(?:
@@ -85,10 +87,6 @@ class Formula:
         return names
 
     @property
-    def size(self) -> int:
-        return sum(1 for _ in ast.walk(self.tree))
-
-    @property
     def is_test(self) -> bool:
         """Whether its answer is yes or no."""
         match self.tree:
@@ -104,7 +102,12 @@ class Formula:
             for node in ast.walk(self.tree)
         )
 
-    def check_names(self, known: Collection[str]) -> None:
+    def check_names(self, known: Collection[str], scenarios: Collection[str] = ()) -> None:
+        """`scenarios` are the designer's own, which are called by their plain names."""
+        for node in ast.walk(self.tree):
+            match node:
+                case ast.Call(ast.Name(name)) if name not in BUILT_IN and name not in scenarios:
+                    raise unknown("function", name, [*BUILT_IN, *scenarios])
         for name in self.names:
             if name not in known:
                 raise unknown("name", name, known)
@@ -125,12 +128,23 @@ def is_name(text: str) -> bool:
     return bool(match and match["name"] == text) and text not in WORDS | set(TRUTHS)
 
 
+def check_name(text: str) -> str:
+    """The name as a formula spells it."""
+    if not is_name(text):
+        raise OddsmithError(
+            f"{quoted(text)} cannot be a name. Use letters, digits and _, starting with a letter, "
+            "and not a word or roll of the language such as d6"
+        )
+    return text.lower()
+
+
 @lru_cache(maxsize=4096)
 def parse(text: str) -> Formula:
     if len(text) > limits.FORMULA_LENGTH:
         raise TooLargeError(f"a formula is at most {limits.FORMULA_LENGTH:,} characters long")
     text = " ".join(text.split())
-    source, held = _masked(text.lower().translate(_SYMBOLS))
+    pieces = re.split(r"""("[^"]*"|'[^']*')""", text.translate(_SYMBOLS))
+    source, held = _masked("".join(x if at % 2 else x.lower() for at, x in enumerate(pieces)))
     try:
         tree = ast.parse(source, mode="eval").body
     except (SyntaxError, MemoryError, RecursionError):
@@ -226,8 +240,7 @@ class _Unmasker(ast.NodeTransformer):
 
 
 def _check_call(call: ast.Call) -> None:
-    if "." not in (name := called(call)) and name not in ARITHMETIC + DICE:
-        raise unknown("function", name, ARITHMETIC + DICE)
+    name = called(call)
     if len({keyword.arg for keyword in call.keywords}) < len(call.keywords):
         raise OddsmithError(f"{name}() is given the same name twice")
 

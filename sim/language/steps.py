@@ -1,21 +1,23 @@
-"""Plays a scenario that is written as named formulas."""
+"""Plays a scenario that is written as named formulas, with rounds or a script among them."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from oddsmith.sim import limits
-from oddsmith.sim.dice import Dice
-from oddsmith.sim.errors import OddsmithError, TooLargeError, at
-from oddsmith.sim.language.evaluate import Scope
+from oddsmith.sim.errors import OddsmithError, at
+from oddsmith.sim.graph.blocks import State
+from oddsmith.sim.graph.compound import mapped
+from oddsmith.sim.graph.number import Number, number
 from oddsmith.sim.language.formula import Formula
-from oddsmith.sim.language.rolling import Library
-from oddsmith.sim.language.throws import Throw, is_pool, is_throw
+from oddsmith.sim.language.interpreter import Interpreter
+from oddsmith.sim.language.scope import Scope
+from oddsmith.sim.language.script import Script
+from oddsmith.sim.language.throws import Throw, is_throw
 from oddsmith.sim.language.values import as_number
-from oddsmith.sim.number import Number, number, where
 
-ROUNDS = "rounds"  # the step that plays the rounds, and how many were played
+ROUNDS = "rounds"  # how many were played
+_PLAY = "the play"
 
 
 def in_order(needs: Mapping[str, Iterable[str]]) -> list[str]:
@@ -37,113 +39,126 @@ def in_order(needs: Mapping[str, Iterable[str]]) -> list[str]:
 
 
 @dataclass(frozen=True)
-class Steps:
-    """`formulas` holds the steps by name, and the rounds' as `start.X`, `each.X`, `rounds.X`."""
+class Rounds:
+    """The short form of one loop."""
 
-    formulas: Mapping[str, Formula]
-    place: Callable[[str], str]  # where a step is written, for messages
+    start: Mapping[str, Formula]
+    each: Mapping[str, Formula]
+    until: Formula | None
+    count: Formula | None
+
+    @property
+    def formulas(self) -> list[Formula]:
+        return [*self.start.values(), *self.each.values(), *filter(None, [self.until, self.count])]
+
+    @property
+    def names(self) -> list[str]:
+        """What it reads from the rest of the scenario."""
+        own = {*self.start, *self.each}
+        inside = [
+            x for f in (*self.each.values(), self.until) if f for x in f.names if x not in own
+        ]
+        return inside + [x for f in (*self.start.values(), self.count) if f for x in f.names]
+
+    def unchanged_at(self, step: str) -> set[str]:
+        """A tracked value changes at its own line of the round, so these are as it began."""
+        lines = list(self.each)
+        return self.start.keys() - lines[: lines.index(step)]
+
+    def order(self) -> list[str]:
+        return in_order(
+            {n: [x for x in f.names if x not in self.unchanged_at(n)] for n, f in self.each.items()}
+        )
+
+
+@dataclass(frozen=True)
+class Steps:
+    steps: Mapping[str, Formula]
+    rounds: Rounds | None
+    script: Script | None
+    place: str  # of the scenario, for messages
+
+    @cached_property
+    def formulas(self) -> list[Formula]:
+        parts = (part.formulas for part in (self.rounds, self.script) if part)
+        return [*self.steps.values(), *(formula for part in parts for formula in part)]
 
     @cached_property
     def _pools(self) -> set[str]:
-        counted = {name for formula in self.formulas.values() for name in formula.counted}
-        steps = {**self.part(""), **self.part("each")}
-        return {name for name in counted & steps.keys() if is_pool(steps[name].tree)}
-
-    def part(self, prefix: str) -> dict[str, Formula]:
-        split = {key: key.rpartition(".") for key in self.formulas}
-        return {
-            name: self.formulas[key] for key, (head, _, name) in split.items() if head == prefix
-        }
+        return {name for formula in self.formulas for name in formula.counted}
 
     def order(self) -> list[str]:
-        needs: dict[str, list[str]] = {name: f.names for name, f in self.part("").items()}
-        if tracked := self.part("start"):
-            inside = [
-                f for key, f in self.formulas.items() if key.startswith(("each.", "rounds.until"))
-            ]
-            own = {*tracked, *self.part("each")}
-            needs[ROUNDS] = [name for f in inside for name in f.names if name not in own]
-            needs[ROUNDS] += [
-                n for f in (*tracked.values(), self.formulas["rounds.count"]) for n in f.names
-            ]
-            needs |= {name: [ROUNDS] for name in tracked}
+        needs: dict[str, list[str]] = {name: f.names for name, f in self.steps.items()}
+        if self.rounds:
+            self.rounds.order()
+            needs |= {ROUNDS: self.rounds.names, **{name: [ROUNDS] for name in self.rounds.start}}
+        if self.script:
+            needs |= {_PLAY: self.script.names, **{name: [_PLAY] for name in self.script.sets}}
         return in_order(needs)
 
-    def round_order(self) -> list[str]:
-        each = self.part("each")
-        return in_order(
-            {n: [x for x in f.names if x not in self._unchanged_at(n)] for n, f in each.items()}
-        )
-
-    def _unchanged_at(self, step: str) -> set[str]:
-        """A tracked value changes at its own line of the round, so these are as it began."""
-        lines = list(self.part("each"))
-        return self.part("start").keys() - lines[: lines.index(step)]
-
-    def play(self, dice: Dice, given: Mapping[str, Any], library: Library) -> dict[str, Any]:
-        known, throws = dict(given), dict[str, Throw]()
-        with at(self.place("")):
+    def play(self, given: Scope) -> Scope:
+        """A scope that sees every value."""
+        known, throws = dict(given.names), dict[str, Throw]()
+        outer = replace(given, names=known, throws=throws)
+        with at(self.place):
             order = self.order()
         for name in order:
-            scope = Scope(known, dice, name, library, throws)
-            if name in self.formulas:
-                known[name] = self._step(name, scope, throws)
-            elif name == ROUNDS:
-                known |= self._rounds(scope)
-        return known
+            if name in self.steps:
+                known[name] = self._step(
+                    self.steps[name], "steps", replace(outer, step=name), throws
+                )
+            elif name == ROUNDS and self.rounds:
+                known |= self._rounds(self.rounds, outer)
+            elif name == _PLAY and self.script:
+                script = Interpreter(self.script, outer, self._pools, self._line)
+                for found, more in zip((known, throws), script.play(), strict=True):
+                    found.update(more)
+        return outer
 
-    def _step(self, key: str, scope: Scope, throws: dict[str, Throw]) -> Any:
-        formula = self.formulas[key]
+    def _line(self, line: int) -> str:
+        return f"{self.place}: play: line {line}"
+
+    def _step(self, formula: Formula, part: str, scope: Scope, throws: dict[str, Throw]) -> Any:
         if is_throw(formula.tree, scope.throws):
             throws[scope.step] = Throw(formula.tree, scope)
-        if scope.step in self._pools:
-            with at(self.place(key)):
-                return scope.pool(formula)
-        value = scope.result(formula, self.place(key))
-        if isinstance(value, Number):
-            scope.dice.note(scope.step, value, yes_no=formula.is_test)
-        return value
+        place = f"{self.place}: {part}.{scope.step}"
+        return scope.kept(scope.step, formula, place, as_pool=scope.step in self._pools)
 
-    def _number(self, key: str, scope: Scope) -> Number:
-        value = scope.result(self.formulas[key], self.place(key))
-        with at(self.place(key)):
+    def _number(self, formula: Formula, scope: Scope) -> Number:
+        value = scope.result(formula, place := f"{self.place}: rounds.{scope.step}")
+        with at(place):
             return as_number(value)
 
-    def _rounds(self, outer: Scope) -> dict[str, Number]:
-        dice, known, throws = outer.dice, outer.names, dict(outer.throws)
-        count = self._number("rounds.count", replace(outer, step="count"))
-        tracked = {
-            name: self._number(f"start.{name}", replace(outer, step=name))
-            for name in self.part("start")
+    def _rounds(self, rounds: Rounds, outer: Scope) -> State:
+        dice, order = outer.dice, rounds.order()
+        most = self._number(rounds.count, replace(outer, step="count")) if rounds.count else None
+        start = {
+            name: replace(outer, step=name).result(formula, f"{self.place}: rounds.start.{name}")
+            for name, formula in rounds.start.items()
         }
-        with at(self.place("rounds.count")):
-            order, most = self.round_order(), int(count.bounds()[1])
-            size = sum(formula.size for formula in self.part("each").values())
-            if most > limits.ROUNDS or most * size > limits.STEPS:
-                raise TooLargeError(
-                    f"that is up to {most:,} rounds. The limit is {limits.ROUNDS:,}, and fewer "
-                    "for very long rounds"
-                )
-        unchanged = {name: self._unchanged_at(name) for name in order}
-        going, played = count >= 1, number(0)
-        for turn in range(1, most + 1):
-            names, began = {**known, **tracked, "round": number(turn)}, dict(tracked)
-            going &= count >= turn
-            if "rounds.until" in self.formulas:
-                with dice.during(f"Round {turn}", when=going):
-                    going &= ~self._number(
-                        "rounds.until", replace(outer, names=names, step="until")
-                    )
-            with dice.during(f"Round {turn}", when=going):
-                for name in order:
-                    seen = names | {each: began[each] for each in unchanged[name]}
-                    names[name] = self._step(
-                        f"each.{name}",
-                        replace(outer, names=seen, step=name, throws=throws),
-                        {} if name in tracked else throws,
-                    )
-                    if name in tracked:  # at once, so that exact odds can forget the old value
-                        with at(self.place(f"each.{name}")):
-                            tracked[name] = where(going, as_number(names[name]), began[name])
-            played += going
-        return {**tracked, ROUNDS: played}
+
+        def going(tracked: State, behind: Number) -> Number:
+            if rounds.until is None:
+                return number(True)
+            names = {**outer.names, **tracked, "round": behind + 1}
+            return ~self._number(rounds.until, replace(outer, names=names, step="until"))
+
+        def turn(began: State, behind: Number) -> State:
+            names, throws = {**outer.names, **began, "round": behind + 1}, dict(outer.throws)
+            for name in order:
+                seen = names | {each: began[each] for each in rounds.unchanged_at(name)}
+                scope = replace(outer, names=seen, step=name, throws=throws)
+                noted = {} if name in began else throws
+                names[name] = self._step(rounds.each[name], "rounds.each", scope, noted)
+            return {name: names[name] for name in began}
+
+        place = f"{self.place}: rounds.{'count' if rounds.count else 'until'}"
+        with at(place, unless_placed=True):
+            last, played = dice.repeat("Round", start, going, turn, most, place)
+        state = {**last, ROUNDS: played}
+        if most is None or rounds.until is None:
+            return state
+        with dice.during("", when=False):
+            unfinished = dice.branch(played + 1 > most, lambda: going(last, played).sound())
+        cut_off = dice.cut_off(unfinished.sound())
+        return mapped(lambda value: value.spoiled_by(cut_off), state)

@@ -6,8 +6,8 @@ from copy import deepcopy
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from oddsmith.sim.language.formula import ARITHMETIC, Written, called
-from oddsmith.sim.typed import show
+from oddsmith.sim.language.formula import ARITHMETIC, BUILT_IN, Written, called
+from oddsmith.sim.user_input import show
 
 
 class Throw(NamedTuple):
@@ -15,6 +15,9 @@ class Throw(NamedTuple):
 
     formula: ast.expr
     scope: Any  # what the formula could see
+
+
+UNSURE = Throw(ast.Constant(None), None)  # a name that is one roll or another, as the dice decide
 
 
 def _amounts(node: ast.expr) -> Iterator[ast.expr]:
@@ -55,14 +58,14 @@ def mentions_dice(node: ast.AST) -> bool:
         return False
     if isinstance(node, ast.Call) and called(node) in ("roll", "successes", "stress_die"):
         return True
-    if isinstance(node, ast.Call) and "." in called(node):
+    if isinstance(node, ast.Call) and called(node) not in BUILT_IN:
         return True
     return isinstance(node, Written) or any(map(mentions_dice, ast.iter_child_nodes(node)))
 
 
 def as_written(node: ast.expr, throws: Mapping[str, Throw]) -> ast.expr:
     """The formula behind a name."""
-    while isinstance(node, ast.Name) and node.id in throws:
+    while isinstance(node, ast.Name) and throws.get(node.id, UNSURE) is not UNSURE:
         throw = throws[node.id]
         node, throws = throw.formula, throw.scope.throws
     return node

@@ -1,19 +1,26 @@
 """What a formula can hold besides numbers."""
 
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Any
 
+from oddsmith.sim.dice.die import Die
+from oddsmith.sim.dice.pools import Hand, Pool
 from oddsmith.sim.errors import OddsmithError
-from oddsmith.sim.language.tables import LookUpTable
-from oddsmith.sim.number import Number
-from oddsmith.sim.odds import Die
-from oddsmith.sim.pools import Hand, Pool
+from oddsmith.sim.graph.compound import Word
+from oddsmith.sim.graph.number import Number, number
+from oddsmith.sim.language.look_up_tables import LookUpTable
 
 
-class Option(NamedTuple):
+class Option(Word):
     """The value of a choice. Knowing the others lets a misspelt comparison be caught."""
 
-    chosen: str
-    options: tuple[str, ...]
+    @classmethod
+    def of_choice(cls, chosen: str, options: Iterable[str]) -> "Option":
+        words = tuple(options)
+        return cls(words, number(words.index(str(chosen))))
+
+    def rebuilt(self, parts: Sequence[Number]) -> Any:
+        return Word(self.words, parts[0])
 
 
 def as_number(value: object) -> Number:
@@ -28,8 +35,8 @@ def as_number(value: object) -> Number:
             cause = f"pick one outcome of the scenario, by adding .{' or .'.join(value)}"
         case LookUpTable():
             cause = "a table needs a key, as in table[level]"
-        case Option():
-            cause = f"a choice is not a number. Compare it, as in == '{value.chosen}'"
+        case Word():
+            cause = f"a word is not a number. Compare it, as in == '{value.words[0]}'"
         case _:
             cause = "expected a number, not text or a list"
     raise OddsmithError(cause)

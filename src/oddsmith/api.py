@@ -21,12 +21,13 @@ from oddsmith.calls import (
 from oddsmith.reports.curves import plot
 from oddsmith.reports.display import Result
 from oddsmith.reports.rankings import plot_rank, plot_rolls
-from oddsmith.sim.dice import Dice
+from oddsmith.sim.dice.die import Die
 from oddsmith.sim.errors import OddsmithError, TooLargeError
-from oddsmith.sim.number import Number, ceil, clip, floor, look_up, maximum, minimum, nearest, where
-from oddsmith.sim.odds import Die
-from oddsmith.sim.scenario import Example, Outcome, Scenario, chance, cost, scenario
-from oddsmith.sim.settings import (
+from oddsmith.sim.graph.compound import either as where
+from oddsmith.sim.graph.number import Number, ceil, clip, floor, look_up, maximum, minimum, nearest
+from oddsmith.sim.model.outcomes import Outcome, chance, cost
+from oddsmith.sim.model.scenario import Example, Scenario, scenario
+from oddsmith.sim.model.settings import (
     Amount,
     Choice,
     Rule,
@@ -38,6 +39,7 @@ from oddsmith.sim.settings import (
     pick,
     reading,
 )
+from oddsmith.sim.rules.dice import Dice
 from oddsmith.workspace import init, lab
 
 __all__ = [

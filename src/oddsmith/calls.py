@@ -5,7 +5,9 @@ inputs, `rules` is a rules file, and `character` is one of that file's character
 are `exact`, `trials`, `precision`, `seed`, `workers`, `executor` and `progress`.
 """
 
-from collections.abc import Mapping, Sequence
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -14,23 +16,23 @@ from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 import numpy as np
 import pandas as pd
 
-from oddsmith.analysis import audit, catalogue, story
+from oddsmith.analysis import audit, listing, story
 from oddsmith.analysis import compare as comparing
 from oddsmith.analysis import findings as finding
 from oddsmith.analysis import rank as ranking
 from oddsmith.analysis.compare import Comparison
 from oddsmith.analysis.method import Method, Options
-from oddsmith.analysis.result import each_trial
+from oddsmith.analysis.run import each_trial
 from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.tune import Search
 from oddsmith.analysis.tuning import Tuning
 from oddsmith.reports.display import Result
 from oddsmith.sim.errors import OddsmithError
-from oddsmith.sim.files.expressions import expression_scenario
-from oddsmith.sim.files.rules_file import load
-from oddsmith.sim.rulebook import Rulebook, Subject
-from oddsmith.sim.scenario import Scenario
-from oddsmith.sim.targets import Goal, Target, offered
+from oddsmith.sim.model.scenario import Scenario
+from oddsmith.sim.model.targets import Goal, Target, offered
+from oddsmith.sim.rulesfile.expressions import expression_scenario
+from oddsmith.sim.rulesfile.rulebook import Rulebook, Subject
+from oddsmith.sim.rulesfile.rules_file import load
 
 if TYPE_CHECKING:
     from oddsmith.reports.explorer import Explorer
@@ -63,6 +65,14 @@ def _named(values: Any) -> dict[str, Any]:
     return dict(values) if hasattr(values, "keys") else dict.fromkeys(_names(values))
 
 
+@contextmanager
+def _measuring(options: Options) -> Iterator[Method]:
+    """Whatever was measured, the user hears of any play that a count of rounds cut short."""
+    yield (method := Method.read(**options))
+    for told in method.meter.cut_off_told():
+        warnings.warn(told, stacklevel=4)
+
+
 def _not_both(scenario: Scenario, settings: Changes, varied: Mapping[str, Any]) -> None:
     for name in varied.keys() & map(scenario.setting_named, _named(settings)):
         raise OddsmithError(f"{name} is both set and varied")
@@ -70,7 +80,7 @@ def _not_both(scenario: Scenario, settings: Changes, varied: Mapping[str, Any]) 
 
 def scenarios(*, rules: Rules = None) -> pd.DataFrame:
     """Every scenario, and the question that it answers."""
-    return catalogue.scenario_table(_book(rules))
+    return listing.scenario_table(_book(rules))
 
 
 def show(
@@ -83,7 +93,7 @@ def show(
     """A scenario's settings and outcomes."""
     book = _book(rules, scenario)
     chosen = book.played_by(character, book.scenario(scenario)).changed(_named(settings))
-    frame = catalogue.declaration_table(chosen)
+    frame = listing.declaration_table(chosen)
     frame.attrs["rolls"] = story.rolls_in_words(chosen) if chosen.name in book.own else []
     return frame
 
@@ -129,11 +139,12 @@ def sweep(
 ) -> pd.DataFrame:
     """A tidy row for each outcome at each combination of the varied settings."""
     chosen = _chosen(scenario, settings, rules, character)
-    names = [chosen.outcome_named(name) for name in _names(outcomes)]
+    names = chosen.outcomes_named(_names(outcomes))
     if not (axes := chosen.varied(_named(vary) or chosen.ranges)):
         raise OddsmithError("name a setting to vary, as in force=1..12")
     _not_both(chosen, settings, axes)
-    return survey(chosen, axes, Method.read(**options), names).frame()
+    with _measuring(options) as method:
+        return survey(chosen, axes, method, names).frame()
 
 
 def odds(
@@ -198,7 +209,8 @@ def compare(
     after = replace(after, characters={**before.characters, **after.characters})
     after = after.overridden(_named(settings), subjects)
     before = before.with_inputs_of(after)
-    return comparing.compare(before, after, subjects, Method.read(**options))
+    with _measuring(options) as method:
+        return comparing.compare(before, after, subjects, method)
 
 
 def rank(
@@ -212,8 +224,8 @@ def rank(
 ) -> pd.DataFrame:
     """What one real step of each setting, or another reading, does to each outcome."""
     chosen = _chosen(scenario, settings, rules, character)
-    names = [chosen.outcome_named(name) for name in _names(outcomes)]
-    return ranking.rank(chosen, names, Method.read(**options))
+    with _measuring(options) as method:
+        return ranking.rank(chosen, chosen.outcomes_named(_names(outcomes)), method)
 
 
 def tune(
@@ -248,8 +260,9 @@ def tune(
     axes = chosen.varied(_named(vary) or offered(filed))
     _not_both(base, changes, axes)
     objective = (name := maximize or minimize) and chosen.outcome_named(name)
-    sign, method = 1 if maximize else -1, Method.read(**options)
-    return Search(book, chosen, axes, wanted, span, objective, sign, method).run()
+    with _measuring(options) as method:
+        sign = 1 if maximize else -1
+        return Search(book, chosen, axes, wanted, span, objective, sign, method).run()
 
 
 def findings(
@@ -261,7 +274,8 @@ def findings(
 ) -> pd.DataFrame:
     """Cliffs, flat spots, reversals, dominated options and free lunches, largest first."""
     book, subjects = _study(rules, rule_sets, settings)
-    return finding.findings(book, book.rule_sets(subjects), Method.read(**options))
+    with _measuring(options) as method:
+        return finding.findings(book, book.rule_sets(subjects), method)
 
 
 def report(

@@ -8,7 +8,7 @@ import oddsmith
 from oddsmith.analysis.method import Method
 from oddsmith.analysis.sweeps import survey
 from oddsmith.sim import limits
-from oddsmith.sim.files.rules_file import load
+from oddsmith.sim.rulesfile.rules_file import load
 
 
 def test_a_sweep_is_tidy_and_says_how_it_was_worked_out():

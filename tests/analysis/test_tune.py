@@ -4,8 +4,8 @@ from itertools import product
 import pytest
 
 import oddsmith
-from oddsmith.sim.rulebook import Rulebook
-from oddsmith.sim.targets import Goal
+from oddsmith.sim.model.targets import Goal
+from oddsmith.sim.rulesfile.rulebook import Rulebook
 from tests.helpers import exact
 
 PROBLEMS = {

@@ -1,7 +1,7 @@
 import pytest
 
 from oddsmith.analysis.words import estimate, figure, one_in, percent
-from oddsmith.sim.scenario import chance
+from oddsmith.sim.model.outcomes import chance
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from oddsmith.cli import main
-from oddsmith.sim.rulebook import Rulebook
+from oddsmith.sim.rulesfile.rulebook import Rulebook
 
 ONE_OF_EACH = [
     "list",

@@ -7,9 +7,8 @@ import pandas as pd
 import pytest
 
 import oddsmith
-from oddsmith.sim.dice import Dice
-from oddsmith.sim.plan import Plan
-from oddsmith.sim.rulebook import Rulebook
+from oddsmith.sim.dice.rolling import Dice
+from oddsmith.sim.graph.program import Program
 
 TRIALS = 700_001
 
@@ -42,8 +41,11 @@ def test_runs_sweeps_and_searches_work_in_other_processes():
 
 
 def test_a_long_chain_can_be_sent_to_a_worker():
-    plan = Plan(Rulebook().scenario("tattoo.damage").changed({"wounds": 1000}).play(Dice()))
-    assert len(pickle.loads(pickle.dumps(plan)).steps) == len(plan.steps) > 5000
+    dice, total = Dice(), 0
+    for _ in range(3000):
+        total = (total + dice.roll("Step")) % 7
+    program = Program.of({"total": total})
+    assert pickle.loads(pickle.dumps(program)).size == program.size > 5000
 
 
 def test_results_rarer_than_one_cell_keep_their_odds():

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import oddsmith
 from oddsmith import Outcome, Settings, ceil, floor, maximum, minimum, where
-from oddsmith.sim.number import number
+from oddsmith.sim.graph.number import number
 from tests.helpers import assert_same_odds, assert_sampled_from
 
 # Each operation as a rule writes it, and in plain Python.

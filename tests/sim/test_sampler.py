@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import oddsmith
-from oddsmith.sim.drawing import Luck
-from oddsmith.sim.steps import Step
-from oddsmith.sim.tally import count_step
+from oddsmith.sim.evaluate.luck import Luck
+from oddsmith.sim.evaluate.tally import count_whole
+from oddsmith.sim.graph.primitives import narrowest
 from tests.helpers import assert_sampled_from
 
 
@@ -21,7 +21,7 @@ def trials_of(rules_file, formula, count):
 
 
 @pytest.mark.parametrize("formula", ["2d6", "d20", "d4 * 1000", "d6 * 10**12", "stress_die()"])
-def test_trials_that_share_a_look_up_are_independent(rules_file, formula):
+def test_neighbouring_trials_are_independent(rules_file, formula):
     rolled, alone = trials_of(rules_file, formula, 400_001), oddsmith.odds(formula).distribution()
     pairs = Counter(zip(rolled[:-1:2], rolled[1::2], strict=True))
     expected = {(a, b): p * q for a, p in alone.items() for b, q in alone.items()}
@@ -40,7 +40,7 @@ def test_a_shorter_run_is_the_start_of_a_longer_one():
 
 
 def test_the_bits_that_settle_a_cell_are_even_and_unrelated():
-    one, other = (Luck(name, 0).fine(np.arange(100_000)) / 2**40 for name in ("1/0/a", "1/0/b"))
+    one, other = (Luck(name, 0).fine(np.arange(100_000)) / 2**30 for name in ("1/0/a", "1/0/b"))
     for across, down in ((one, other), (one[::2], one[1::2])):
         cells = Counter(zip((across * 8).astype(int), (down * 8).astype(int), strict=True))
         shares = {cell: n / len(across) for cell, n in cells.items()}
@@ -53,7 +53,7 @@ def test_the_bits_that_settle_a_cell_are_even_and_unrelated():
     st.integers(1, 3000),
 )
 def test_every_way_of_counting_agrees_with_numpy(low, span, trials):
-    step = Step((), low, low + span)
-    results = np.random.default_rng(trials).integers(low, low + span + 1, trials, step.dtype)
-    values, counts = count_step(results, step)
+    dtype = narrowest(low, low + span)
+    results = np.random.default_rng(trials).integers(low, low + span + 1, trials, dtype)
+    values, counts = count_whole(results, low, low + span)
     assert dict(zip(values, counts, strict=True)) == Counter(results.tolist())

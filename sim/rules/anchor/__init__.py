@@ -1,7 +1,7 @@
 """Spell anchors, a house rule for Stars Without Number."""
 
+from oddsmith.sim.model.ruleset import RuleSet, with_examples
 from oddsmith.sim.rules.anchor import builds, career, contests, questions
-from oddsmith.sim.ruleset import RuleSet, with_examples
 
 RULES = RuleSet(
     "anchor",

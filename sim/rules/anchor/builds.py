@@ -2,20 +2,11 @@
 
 from collections import Counter
 
-from oddsmith.sim.dice import Dice
-from oddsmith.sim.number import Number, Value, ceil, maximum, minimum, number, where
-from oddsmith.sim.rules.anchor.parts import (
-    ANCHORS,
-    RUNES,
-    WARDS,
-    Burden,
-    Overclocking,
-    Reach,
-    added_up,
-    names,
-)
-from oddsmith.sim.scenario import LEGAL, Outcome, Outcomes, chance, cost, scenario
-from oddsmith.sim.settings import (
+from oddsmith.sim.dice.rolling import Dice
+from oddsmith.sim.graph.number import Number, Value, ceil, maximum, minimum, number, where
+from oddsmith.sim.model.outcomes import LEGAL, Outcome, Outcomes, chance, cost
+from oddsmith.sim.model.scenario import scenario
+from oddsmith.sim.model.settings import (
     Choice,
     Column,
     Rule,
@@ -26,6 +17,16 @@ from oddsmith.sim.settings import (
     knob,
     pick,
     reading,
+)
+from oddsmith.sim.rules.anchor.parts import (
+    ANCHORS,
+    RUNES,
+    WARDS,
+    Burden,
+    Overclocking,
+    Reach,
+    added_up,
+    names,
 )
 
 STRAIN = cost("System Strain", "points")

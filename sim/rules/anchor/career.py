@@ -1,10 +1,11 @@
 """Growing into a build, level by level."""
 
-from oddsmith.sim.dice import Dice
-from oddsmith.sim.number import Number, minimum, number, where
+from oddsmith.sim.dice.rolling import Dice
+from oddsmith.sim.graph.number import Number, minimum, number, where
+from oddsmith.sim.model.outcomes import LEGAL, Outcomes, cost
+from oddsmith.sim.model.scenario import scenario
+from oddsmith.sim.model.settings import Rule, Whole, assumption, reading
 from oddsmith.sim.rules.anchor.builds import SMITH, Runed
-from oddsmith.sim.scenario import LEGAL, Outcomes, cost, scenario
-from oddsmith.sim.settings import Rule, Whole, assumption, reading
 
 TOP_LEVEL = 20
 

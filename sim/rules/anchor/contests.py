@@ -1,8 +1,22 @@
 """Rolls against an anchor: dismantling, dispelling, saves and Exert checks."""
 
-from oddsmith.sim.dice import Dice
-from oddsmith.sim.number import Number, Value, ceil, clip, where
-from oddsmith.sim.odds import Die
+from functools import partial
+
+from oddsmith.sim.dice.die import Die
+from oddsmith.sim.dice.rolling import Dice
+from oddsmith.sim.graph.number import Number, Value, ceil, clip
+from oddsmith.sim.model.outcomes import LEGAL, Outcome, Outcomes, chance
+from oddsmith.sim.model.scenario import scenario
+from oddsmith.sim.model.settings import (
+    Choice,
+    Column,
+    Switch,
+    Whole,
+    assumption,
+    knob,
+    pick,
+    reading,
+)
 from oddsmith.sim.rules.anchor.builds import RADIUS, STRAIN
 from oddsmith.sim.rules.anchor.parts import (
     OBSTACLES,
@@ -13,8 +27,6 @@ from oddsmith.sim.rules.anchor.parts import (
     Runes,
     names,
 )
-from oddsmith.sim.scenario import LEGAL, Outcome, Outcomes, chance, scenario
-from oddsmith.sim.settings import Choice, Column, Switch, Whole, assumption, knob, pick, reading
 
 DISMANTLED = chance("Chance to dismantle", good=True)
 TWO_D6 = Die([first + second for first in range(1, 7) for second in range(1, 7)])
@@ -71,9 +83,8 @@ def dismantle(dice: Dice, s: Dismantle) -> Outcomes:
     bonus = s.dismantler_skill + s.dismantler_modifier - s.defence(dice)
     margin = skill_check(dice, "Dismantler's check", bonus, s.specialist)
     if s.expert:
-        with dice.during("", when=~s.wins(margin)):
-            again = skill_check(dice, "Expert's reroll", bonus, s.specialist)
-        margin = where(s.wins(margin), margin, again)
+        again = partial(skill_check, dice, "Expert's reroll", bonus, s.specialist)
+        margin = dice.branch(~s.wins(margin), again, margin)
     return {"margin": margin, "dismantled": s.wins(margin)}
 
 

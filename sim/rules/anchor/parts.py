@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from oddsmith.sim.number import Number, Value, maximum, minimum, number, where
-from oddsmith.sim.ruleset import data_file
-from oddsmith.sim.settings import Column, Rule, Settings, Switch, Whole, knob, pick, reading
+from oddsmith.sim.graph.number import Number, Value, maximum, minimum, number, where
+from oddsmith.sim.model.ruleset import data_file
+from oddsmith.sim.model.settings import Column, Rule, Settings, Switch, Whole, knob, pick, reading
 
 ANCHORS, RUNES, WARDS, OBSTACLES = data_file(__package__, "catalogue.toml").values()
 

@@ -1,6 +1,6 @@
 """What the spell anchor report asks, and the odds card for the table."""
 
-from oddsmith.sim.ruleset import Question
+from oddsmith.sim.model.ruleset import Question
 
 QUESTIONS = [
     Question(

@@ -1,5 +1,6 @@
 """Astral forms, a house rule for Shadowrun of the 2nd-edition era."""
 
+from oddsmith.sim.model.ruleset import RuleSet, with_examples
 from oddsmith.sim.rules.astral import (
     conflicts,
     creation,
@@ -9,7 +10,6 @@ from oddsmith.sim.rules.astral import (
     quest,
     questions,
 )
-from oddsmith.sim.ruleset import RuleSet, with_examples
 
 RULES = RuleSet(
     "astral",

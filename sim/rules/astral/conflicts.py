@@ -1,13 +1,23 @@
 """Forms against the world: implants, prying eyes, attackers and riggers."""
 
-from oddsmith.sim.dice import Dice
-from oddsmith.sim.number import maximum, number, where
+from oddsmith.sim.dice.rolling import Dice
+from oddsmith.sim.graph.number import Number, maximum, number, where
+from oddsmith.sim.model.outcomes import Outcome, Outcomes, chance, cost
+from oddsmith.sim.model.scenario import scenario
+from oddsmith.sim.model.settings import (
+    Amount,
+    Choice,
+    Rule,
+    Switch,
+    Whole,
+    assumption,
+    knob,
+    reading,
+)
 from oddsmith.sim.rules.astral.forms import NAMES, Finished, Fractions, OneForm, Reduced, Stresses
 from oddsmith.sim.rules.astral.loadout import CARRIED
 from oddsmith.sim.rules.astral.quest import Quester
 from oddsmith.sim.rules.shadowrun import Tests, pool
-from oddsmith.sim.scenario import Outcome, Outcomes, chance, cost, scenario
-from oddsmith.sim.settings import Amount, Choice, Rule, Switch, Whole, assumption, knob, reading
 
 
 class Implants(Fractions, Tests):
@@ -128,17 +138,24 @@ def attack(dice: Dice, s: Attack) -> Outcomes:
     force = s.form_force(s.design_karma, s.karma_for(s.buy_down))
     with dice.during("Attacker's quest"):
         reached = s.quest(dice, rating, s.quest_dice)
-    with dice.during("Defender's quest", when=reached):
-        defender = dict.fromkeys(s.quest_dice, s.defender_dice) | {"pool": number(0)}
-        defended = reached & s.quest(dice, s.defence_rating, defender)
-    with dice.during("At the Citadel", when=reached):
-        net = s.contest(dice, "Attack", s.attack_dice, "Form's resistance", maximum(force, 0))
-        with dice.during("", when=defended):
-            net -= defended * s.successes(dice, "Subject's defence", s.defender_dice, s.attack_dice)
+
+    def at_the_citadel() -> tuple[Number, Number]:
+        with dice.during("Defender's quest"):
+            defender = dict.fromkeys(s.quest_dice, s.defender_dice) | {"pool": number(0)}
+            defended = s.quest(dice, s.defence_rating, defender)
+        with dice.during("At the Citadel"):
+            net = s.contest(dice, "Attack", s.attack_dice, "Form's resistance", maximum(force, 0))
+            net -= dice.branch(
+                defended,
+                lambda: s.successes(dice, "Subject's defence", s.defender_dice, s.attack_dice),
+            )
+        return defended, net >= s.net_to_destroy
+
+    defended, destroyed = dice.branch(reached, at_the_citadel, (False, False))
     return {
         "reached": reached,
         "defended": defended,
-        "destroyed": reached & (net >= s.net_to_destroy),
+        "destroyed": destroyed,
         "rating": rating,
         "force": force,
     }

@@ -1,13 +1,14 @@
 """Creating a form: the quest of knowledge, the design and the ritual."""
 
-from oddsmith.sim.dice import Dice
-from oddsmith.sim.number import Number, ceil, maximum, minimum, number
+from oddsmith.sim.dice.rolling import Dice
+from oddsmith.sim.graph.number import Number, ceil, maximum, minimum, number
+from oddsmith.sim.model.outcomes import Outcomes, chance, cost
+from oddsmith.sim.model.scenario import scenario
+from oddsmith.sim.model.settings import Choice, Rule, Switch, Whole, knob, pick, reading
 from oddsmith.sim.rules.astral.forms import Carrier, OneForm, Targets
 from oddsmith.sim.rules.astral.overstress import DIES
 from oddsmith.sim.rules.astral.quest import Quester, quest_hours
 from oddsmith.sim.rules.shadowrun import Time, pool
-from oddsmith.sim.scenario import Outcomes, chance, cost, scenario
-from oddsmith.sim.settings import Choice, Rule, Switch, Whole, knob, pick, reading
 
 
 class Creation(OneForm, Targets, Carrier, Quester, Time):

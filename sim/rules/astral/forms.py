@@ -2,12 +2,12 @@
 
 import re
 
-from oddsmith.sim.dice import Dice
-from oddsmith.sim.number import Number, Value, ceil, minimum
-from oddsmith.sim.rules.astral.overstress import DIES, Subject
-from oddsmith.sim.ruleset import data_file
-from oddsmith.sim.scenario import LEGAL, Outcome, Outcomes, cost, scenario
-from oddsmith.sim.settings import (
+from oddsmith.sim.dice.rolling import Dice
+from oddsmith.sim.graph.number import Number, Value, ceil, minimum
+from oddsmith.sim.model.outcomes import LEGAL, Outcome, Outcomes, cost
+from oddsmith.sim.model.ruleset import data_file
+from oddsmith.sim.model.scenario import scenario
+from oddsmith.sim.model.settings import (
     Amount,
     Choice,
     Column,
@@ -19,6 +19,7 @@ from oddsmith.sim.settings import (
     pick,
     reading,
 )
+from oddsmith.sim.rules.astral.overstress import DIES, Subject
 
 FORMS = data_file(__package__, "forms.toml")
 NAMES = {form: row["name"] for form, row in FORMS.items()}

@@ -3,8 +3,11 @@
 from collections import defaultdict
 from itertools import accumulate, takewhile
 
-from oddsmith.sim.dice import Dice
-from oddsmith.sim.number import Number, Value, floor, maximum, number, where
+from oddsmith.sim.dice.rolling import Dice
+from oddsmith.sim.graph.number import Number, Value, floor, maximum, number, where
+from oddsmith.sim.model.outcomes import LEGAL, Outcome, Outcomes
+from oddsmith.sim.model.scenario import scenario
+from oddsmith.sim.model.settings import Amount, Column, Rule, Several, Switch, Whole, pick, reading
 from oddsmith.sim.rules.astral.forms import (
     FAMILIES,
     FORMS,
@@ -16,8 +19,6 @@ from oddsmith.sim.rules.astral.forms import (
     Finished,
 )
 from oddsmith.sim.rules.astral.overstress import OVERSTRESS, Dissolving
-from oddsmith.sim.scenario import LEGAL, Outcome, Outcomes, scenario
-from oddsmith.sim.settings import Amount, Column, Rule, Several, Switch, Whole, pick, reading
 
 GAINS = {
     "intelligence": "Intelligence",

@@ -1,10 +1,11 @@
 """Carrying more stress than Essence."""
 
-from oddsmith.sim.dice import Dice
-from oddsmith.sim.number import Number, Value, maximum, where
+from oddsmith.sim.dice.rolling import Dice
+from oddsmith.sim.graph.number import Number, Value, maximum, where
+from oddsmith.sim.model.outcomes import Outcome, Outcomes, chance
+from oddsmith.sim.model.scenario import scenario
+from oddsmith.sim.model.settings import Amount, Rule, Whole, reading
 from oddsmith.sim.rules.shadowrun import Botches
-from oddsmith.sim.scenario import Outcome, Outcomes, chance, scenario
-from oddsmith.sim.settings import Amount, Rule, Whole, reading
 
 DIES = chance("Chance of death", good=False)
 OVERSTRESS = {

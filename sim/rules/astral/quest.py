@@ -1,12 +1,17 @@
 """The astral quest: past the Dweller, round the ring of places, to the Citadel."""
 
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
-from oddsmith.sim.dice import Dice
-from oddsmith.sim.number import Number, Value, look_up, minimum, number, where
+from oddsmith.sim.dice.rolling import Dice
+from oddsmith.sim.graph.number import Number, Value, look_up, minimum, number
+from oddsmith.sim.graph.primitives import Array
+from oddsmith.sim.model.outcomes import Outcomes, chance, cost
+from oddsmith.sim.model.ruleset import data_file
+from oddsmith.sim.model.scenario import scenario
+from oddsmith.sim.model.settings import Choice, Column, Whole, assumption
 from oddsmith.sim.rules.shadowrun import (
     LEVELS,
     TRACK,
@@ -16,10 +21,6 @@ from oddsmith.sim.rules.shadowrun import (
     pool,
     rising_rerolls,
 )
-from oddsmith.sim.ruleset import data_file
-from oddsmith.sim.scenario import Outcomes, chance, cost, scenario
-from oddsmith.sim.settings import Choice, Column, Whole, assumption
-from oddsmith.sim.steps import Array
 
 PLACES = data_file(__package__, "places.toml")
 HARMFUL = {place: row for place, row in PLACES.items() if "damage" in row}
@@ -47,14 +48,17 @@ def _next_stop() -> Array:
     return np.array([_moved(*stop, steps) for stop in stops for steps in MOVES]) @ [RING, 1]
 
 
+def _move(dice: Dice, move: int, stop: Number) -> Number:
+    steps = dice.roll(f"Move {move}", 2, 6)
+    return look_up(_next_stop(), stop * len(MOVES) + (steps - MOVES.start))
+
+
 def _route(dice: Dice) -> Number:
     """The places visited on the way to the Citadel, a bit for each."""
     first = dice.roll("First place", 1, 6) - 1
     stop = 2**first * RING + first
     for move in range(1, CITADEL):
-        with dice.during("", when=stop % RING != CITADEL):
-            steps = dice.roll(f"Move {move}", 2, 6)
-        stop = look_up(_next_stop(), stop * len(MOVES) + (steps - MOVES.start))
+        stop = dice.branch(stop % RING != CITADEL, partial(_move, dice, move, stop), stop)
     return stop // RING
 
 
@@ -89,22 +93,27 @@ class Quester(Wounds, Botches):
         """Whether the quester reaches the Citadel."""
         passed = self.successes(dice, "The Dweller", quester["skill"], rating)
         rerolls = rising_rerolls(passed // self.dweller_successes)
-        going = passed >= 1
-        with dice.during("", when=going):
-            visited = _route(dice)
+        reached = dice.branch(
+            passed >= 1, lambda: self._round_the_ring(dice, rating, quester, rerolls)
+        )
+        return dice.note("Reaches the Citadel", reached, yes_no=True)
+
+    def _round_the_ring(
+        self, dice: Dice, rating: Number, quester: Mapping[str, Value], rerolls: Number
+    ) -> Number:
         # Wounds do not hamper resistance, so the order of the places makes no difference.
+        visited, standing = _route(dice), number(True)
         wounds = {"stun": number(0), "physical": number(0)}
         for place, row in PLACES.items():
-            here, visited = going & visited % 2, visited // 2
+            here, visited, track = standing & visited % 2, visited // 2, row["track"]
             count = quester[row["dice"]] + quester["pool"]
             damage = self.place_damage.get(place, level_of(self.spirit_damage))
+            again = rerolls if place == self.karma_place else 0
+            resist = partial(self.resist, dice, row["name"], count, rating, damage, again)
+            wounds[track] = minimum(wounds[track] + dice.branch(here, resist), TRACK)
             with dice.during("", when=here):
-                again = rerolls if place == self.karma_place else 0
-                taken = self.resist(dice, row["name"], count, rating, damage, again)
-                track = row["track"]
-                wounds[track] = minimum(wounds[track] + where(here, taken, 0), TRACK)
-                going &= dice.note(f"Boxes of {track} damage", wounds[track]) < TRACK
-        return dice.note("Reaches the Citadel", going, yes_no=True)
+                standing &= dice.note(f"Boxes of {track} damage", wounds[track]) < TRACK
+        return standing
 
 
 def quest_hours(dice: Dice, rating: Number) -> Number:

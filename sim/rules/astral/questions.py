@@ -1,7 +1,7 @@
 """What the astral forms report asks, and the odds card for the table."""
 
+from oddsmith.sim.model.ruleset import Question
 from oddsmith.sim.rules.astral.forms import FORMS
-from oddsmith.sim.ruleset import Question
 
 _MAIN_FORMS = [
     form

@@ -1,7 +1,7 @@
 """Penetration, a house rule for Ars Magica's 4th edition."""
 
+from oddsmith.sim.model.ruleset import RuleSet, with_examples
 from oddsmith.sim.rules.penetration import boosts, items, questions, spells
-from oddsmith.sim.ruleset import RuleSet, with_examples
 
 RULES = RuleSet(
     "penetration",

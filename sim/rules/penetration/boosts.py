@@ -1,7 +1,20 @@
 """Sympathetic magic on Parma Magica and in certamen."""
 
-from oddsmith.sim.dice import Dice
-from oddsmith.sim.number import Number, Value, maximum, minimum, where
+from oddsmith.sim.dice.rolling import Dice
+from oddsmith.sim.graph.number import Number, Value, maximum, minimum, where
+from oddsmith.sim.model.outcomes import Outcome, Outcomes, chance
+from oddsmith.sim.model.scenario import scenario
+from oddsmith.sim.model.settings import (
+    Choice,
+    Rule,
+    Settings,
+    Switch,
+    Whole,
+    assumption,
+    knob,
+    reading,
+)
+from oddsmith.sim.rules.penetration.dice import stress, stress_roll
 from oddsmith.sim.rules.penetration.totals import (
     Connection,
     HouseRule,
@@ -9,8 +22,6 @@ from oddsmith.sim.rules.penetration.totals import (
     characteristic,
     score,
 )
-from oddsmith.sim.scenario import Outcome, Outcomes, chance, scenario
-from oddsmith.sim.settings import Choice, Rule, Settings, Switch, Whole, assumption, knob, reading
 
 
 class Footnote(Settings):
@@ -72,8 +83,8 @@ def parma(dice: Dice, s: Parma) -> Outcomes:
     weight = 1 if s.penalty_on_total else s.parma_factor
     boost = s.net_boost(bonus * s.parma_factor, s.parma, s.talent, weight)
     resistance = s.parma * s.parma_factor + s.form + boost
-    penetration = s.attack - s.lost_to(s.level) + dice.stress("Attacker's die")
-    through = s.beats(penetration, resistance + dice.stress("Defender's die"))
+    penetration = s.attack - s.lost_to(s.level) + stress(dice, "Attacker's die")
+    through = s.beats(penetration, resistance + stress(dice, "Defender's die"))
     return {"boost": boost, "resistance": resistance, "resisted": ~through}
 
 
@@ -103,7 +114,7 @@ def certamen(dice: Dice, s: Certamen) -> Outcomes:
     total = dice.note(
         "Total before the die", s.certamen_total(s.intelligence, s.arts, s.certamen) + boost
     )
-    die, botch = dice.stress_roll("Duellist's die", s.botch_dice)
+    die, botch = stress_roll(dice, "Duellist's die", s.botch_dice)
     with dice.during("Rival"):
-        rival_die, rival_botch = dice.stress_roll("Stress die", s.botch_dice)
+        rival_die, rival_botch = stress_roll(dice, "Stress die", s.botch_dice)
     return {"boost": boost, "wins": ~botch & (rival_botch | (total + die > s.rival + rival_die))}

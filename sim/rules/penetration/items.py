@@ -1,7 +1,10 @@
 """Enchanted devices and potions."""
 
-from oddsmith.sim.dice import Dice
-from oddsmith.sim.number import Number, Value, maximum, number
+from oddsmith.sim.dice.rolling import Dice
+from oddsmith.sim.graph.number import Number, Value, maximum, number
+from oddsmith.sim.model.outcomes import LEGAL, Outcome, Outcomes, cost
+from oddsmith.sim.model.scenario import scenario
+from oddsmith.sim.model.settings import Choice, Rule, Switch, Whole, assumption, knob, pick, reading
 from oddsmith.sim.rules.penetration.totals import (
     LEVEL,
     PENETRATES,
@@ -12,8 +15,6 @@ from oddsmith.sim.rules.penetration.totals import (
     Vis,
     score,
 )
-from oddsmith.sim.scenario import LEGAL, Outcome, Outcomes, cost, scenario
-from oddsmith.sim.settings import Choice, Rule, Switch, Whole, assumption, knob, pick, reading
 
 _BASES = {"spell_level": "the spell's level", "effect_level": "the whole effect level"}
 _ARTS = {"enchanter": "the enchanter's Arts", "wielder": "the wielder's Arts"}

@@ -1,7 +1,11 @@
 """Formulaic and spontaneous spells."""
 
-from oddsmith.sim.dice import Dice
-from oddsmith.sim.number import Number, floor, maximum, number, where
+from oddsmith.sim.dice.rolling import Dice
+from oddsmith.sim.graph.number import Number, floor, maximum, number, where
+from oddsmith.sim.model.outcomes import Outcome, Outcomes, chance
+from oddsmith.sim.model.scenario import scenario
+from oddsmith.sim.model.settings import Choice, Switch, Whole, assumption, pick, reading
+from oddsmith.sim.rules.penetration.dice import stress_roll
 from oddsmith.sim.rules.penetration.totals import (
     LEVEL,
     PENETRATES,
@@ -13,8 +17,6 @@ from oddsmith.sim.rules.penetration.totals import (
     characteristic,
     score,
 )
-from oddsmith.sim.scenario import Outcome, Outcomes, chance, scenario
-from oddsmith.sim.settings import Choice, Switch, Whole, assumption, pick, reading
 
 BOTCH = chance("Chance of a botch", good=False)
 CAST = chance("Chance that the spell is cast", good=True)
@@ -35,7 +37,7 @@ class Caster(HouseRule, Target, Connection, Vis):
         """The die, and whether it botches."""
         if self.casting_die == "simple":
             return dice.roll("Casting die", 1, 10), number(False)
-        return dice.stress_roll("Casting die", self.botch_dice + self.vis * self.vis_botch_dice)
+        return stress_roll(dice, "Casting die", self.botch_dice + self.vis * self.vis_botch_dice)
 
     def penetration(self, total: Number, level: Number) -> Number:
         return total + (self.talent * self.multiplier - self.lost_to(level))

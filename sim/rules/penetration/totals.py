@@ -1,9 +1,10 @@
 """Ars Magica's dice, and what a Penetration total is measured against."""
 
-from oddsmith.sim.dice import Dice
-from oddsmith.sim.number import Number, Value, where
-from oddsmith.sim.scenario import Outcome, chance
-from oddsmith.sim.settings import Choice, Rule, Settings, Switch, Whole, assumption, knob
+from oddsmith.sim.dice.rolling import Dice
+from oddsmith.sim.graph.number import Number, Value, where
+from oddsmith.sim.model.outcomes import Outcome, chance
+from oddsmith.sim.model.settings import Choice, Rule, Settings, Switch, Whole, assumption, knob
+from oddsmith.sim.rules.penetration.dice import stress
 
 PENETRATION = Outcome("Penetration", good=True)
 PENETRATES = chance("Chance to get through", good=True)
@@ -44,7 +45,7 @@ class Target(Ties):
     resistance_die = Switch("The defender adds a stress die", True)
 
     def gets_through(self, dice: Dice, penetration: Number) -> Number:
-        die = dice.stress("Defender's die") if self.resistance_die else 0
+        die = stress(dice, "Defender's die") if self.resistance_die else 0
         return self.beats(penetration, dice.note("Resistance total", self.resistance + die))
 
 

@@ -2,11 +2,13 @@
 
 from typing import Any
 
-from oddsmith.sim.dice import Dice, Test
-from oddsmith.sim.number import Number, Value, look_up, maximum, minimum
-from oddsmith.sim.ruleset import RuleSet
-from oddsmith.sim.scenario import Outcome, Outcomes, chance, scenario
-from oddsmith.sim.settings import Choice, Faces, Rule, Settings, Switch, Whole, knob, reading
+from oddsmith.sim.dice.rolling import Dice
+from oddsmith.sim.graph.number import Number, Value, look_up, maximum, minimum
+from oddsmith.sim.model.outcomes import Outcome, Outcomes, chance
+from oddsmith.sim.model.ruleset import RuleSet
+from oddsmith.sim.model.scenario import scenario
+from oddsmith.sim.model.settings import Choice, Faces, Rule, Settings, Switch, Whole, knob, reading
+from oddsmith.sim.rules.shadowrun.dice import Test, roll_test
 
 LEVELS = {"L": "Light", "M": "Moderate", "S": "Serious", "D": "Deadly"}
 TRACK = 10  # boxes on a condition monitor
@@ -34,8 +36,8 @@ class Tests(Settings):
     def test(self, dice: Dice, name: str, count: Value, tn: Value, rerolls: Value = 0) -> Test:
         die = self.die.exploding() if self.rule_of_six else self.die
         lowest_tn, rule_of_one = self.lowest_tn, self.rule_of_one
-        return dice.test(
-            name, count, tn, rerolls, die=die, lowest_tn=lowest_tn, rule_of_one=rule_of_one
+        return roll_test(
+            dice, name, count, tn, rerolls, die=die, lowest_tn=lowest_tn, rule_of_one=rule_of_one
         )
 
     def successes(

@@ -1,5 +1,6 @@
 """Tattoo magic, a house rule for Shadowrun's 3rd edition."""
 
+from oddsmith.sim.model.ruleset import RuleSet, with_examples
 from oddsmith.sim.rules.tattoo import (
     book,
     campaign,
@@ -12,7 +13,6 @@ from oddsmith.sim.rules.tattoo import (
     spell,
     threats,
 )
-from oddsmith.sim.ruleset import RuleSet, with_examples
 
 RULES = RuleSet(
     "tattoo",

@@ -1,13 +1,14 @@
 """The book's Quickening and Tattoo Magic, which the house rule replaces."""
 
-from oddsmith.sim.dice import Dice
-from oddsmith.sim.number import maximum, minimum, where
+from oddsmith.sim.dice.rolling import Dice
+from oddsmith.sim.graph.number import maximum, minimum, where
+from oddsmith.sim.model.outcomes import Outcome, Outcomes, cost
+from oddsmith.sim.model.scenario import scenario
+from oddsmith.sim.model.settings import Rule, Switch, Whole, assumption, pick
 from oddsmith.sim.rules.shadowrun import Botches, level_of, pool
 from oddsmith.sim.rules.tattoo.casting import BOUND, CASTER_DICE, EFFECT, SPELL_TN, TwoDrains
 from oddsmith.sim.rules.tattoo.prices import KARMA
 from oddsmith.sim.rules.tattoo.spell import CASTER_BOXES
-from oddsmith.sim.scenario import Outcome, Outcomes, cost, scenario
-from oddsmith.sim.settings import Rule, Switch, Whole, assumption, pick
 
 # The book's Tattoo Magic, as changes to the house rule's knobs.
 BOOK = {

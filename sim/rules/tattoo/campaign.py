@@ -1,13 +1,16 @@
 """A tattoo's life over a campaign."""
 
-from oddsmith.sim.dice import Dice
-from oddsmith.sim.number import maximum, number, where
+from typing import Any
+
+from oddsmith.sim.dice.rolling import Dice
+from oddsmith.sim.graph.number import where
+from oddsmith.sim.model.outcomes import Outcome, Outcomes, cost
+from oddsmith.sim.model.scenario import scenario
+from oddsmith.sim.model.settings import Choice, Whole, knob, pick
 from oddsmith.sim.rules.shadowrun import LEVELS, level_of
 from oddsmith.sim.rules.tattoo.mending import Repairs
 from oddsmith.sim.rules.tattoo.spell import Activation
 from oddsmith.sim.rules.tattoo.threats import FORCE_LEFT, Scarring
-from oddsmith.sim.scenario import Outcome, Outcomes, cost, scenario
-from oddsmith.sim.settings import Choice, Whole, knob, pick
 
 
 class Campaign(Activation, Scarring, Repairs):
@@ -32,33 +35,39 @@ class Campaign(Activation, Scarring, Repairs):
 )
 def campaign(dice: Dice, s: Campaign) -> Outcomes:
     """What does a tattoo cost its wearer over many game sessions?"""
-    force, karma = s.force, s.binding_karma(s.force)
-    activations = boxes = wounds = lost = repairs = number(0)
-    for session in range(1, s.sessions + 1):
-        with dice.during(f"Session {session}"):
-            left = force
-            for _ in range(s.activations):
-                with dice.during("", when=(works := left > 0)):
-                    level = where(works, s.activation(dice, s.bonus_dice, s.background, left), 0)
-                activations, boxes = activations + works, boxes + s.boxes(level)
-                burned = (level >= level_of(s.checked_from)) & s.is_physical(left)
-                wounds, left = wounds + burned, s.after_wound(dice, left, burned)
 
-            wounded = dice.count("Wound in a fight", 1, 100, at_most=s.wound_percent)
-            wounds, left = wounds + wounded, s.after_wound(dice, left, wounded)
-            lost += maximum(force - left, 0)
+    def switch_on(day: Any) -> None:
+        level = s.activation(dice, s.bonus_dice, s.background, day.force)
+        burned = (level >= level_of(s.checked_from)) & s.is_physical(day.force)
+        day.boxes += s.boxes(level)
+        day.wounds += burned
+        day.force = s.after_wound(dice, day.force, burned)
 
-            repaired = (s.repair_after > 0) & (left < s.force)
-            repaired &= (s.force - left >= s.repair_after) | (left == 0)
-            with dice.during("", when=repaired):
-                karma += dice.note("Karma for the repair", where(repaired, s.repair_karma(left), 0))
-            repairs, force = repairs + repaired, where(repaired, s.force, left)
-    return {
-        "activations": activations,
-        "drain_boxes": boxes,
-        "wounds": wounds,
-        "force_lost": lost,
-        "repairs": repairs,
-        "karma": karma,
-        "force_left": force,
-    }
+    def session(life: Any) -> None:
+        day = dice.loop(
+            "Activation",
+            switch_on,
+            until=lambda day: day.force <= 0,
+            most=s.activations,
+            force=life.force_left,
+            boxes=life.drain_boxes,
+            wounds=life.wounds,
+        )
+        wounded = dice.count("Wound in a fight", 1, 100, at_most=s.wound_percent)
+        left = s.after_wound(dice, day.force, wounded)
+        life.activations += day.turns
+        life.drain_boxes, life.wounds = day.boxes, day.wounds + wounded
+        life.force_lost += life.force_left - left
+
+        repaired = (s.repair_after > 0) & (left < s.force)
+        repaired &= (s.force - left >= s.repair_after) | (left == 0)
+        life.karma += dice.branch(
+            repaired, lambda: dice.note("Karma for the repair", s.repair_karma(left))
+        )
+        life.repairs += repaired
+        life.force_left = where(repaired, s.force, left)
+
+    start: dict[str, Any] = dict.fromkeys(campaign.outcomes, 0)
+    start |= {"karma": s.binding_karma(s.force), "force_left": s.force}
+    life = dice.loop("Session", session, most=s.sessions, **start)
+    return {name: getattr(life, name) for name in start}

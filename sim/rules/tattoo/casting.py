@@ -1,7 +1,10 @@
 """Casting the spell into a tattoo."""
 
-from oddsmith.sim.dice import Dice
-from oddsmith.sim.number import Number, Value, maximum, minimum, where
+from oddsmith.sim.dice.rolling import Dice
+from oddsmith.sim.graph.number import Number, Value, maximum, minimum, where
+from oddsmith.sim.model.outcomes import Outcome, Outcomes, chance
+from oddsmith.sim.model.scenario import scenario
+from oddsmith.sim.model.settings import Choice, Rounding, Rule, Switch, Whole, knob, pick, reading
 from oddsmith.sim.rules.shadowrun import KarmaPool, karma_pool, pool
 from oddsmith.sim.rules.tattoo.ink import Artist
 from oddsmith.sim.rules.tattoo.prices import KARMA, Binding
@@ -13,8 +16,6 @@ from oddsmith.sim.rules.tattoo.spell import (
     Wearer,
     background_count,
 )
-from oddsmith.sim.scenario import Outcome, Outcomes, chance, scenario
-from oddsmith.sim.settings import Choice, Rounding, Rule, Switch, Whole, knob, pick, reading
 
 BOUND = chance("Chance that the spell binds", good=True)
 EFFECT = Outcome("Successes in the spell", "successes", good=True)

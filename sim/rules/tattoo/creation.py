@@ -1,13 +1,14 @@
 """A tattoo from raw ink to first use."""
 
-from oddsmith.sim.dice import Dice
-from oddsmith.sim.number import maximum, minimum, where
+from oddsmith.sim.dice.rolling import Dice
+from oddsmith.sim.graph.number import maximum, minimum, where
+from oddsmith.sim.model.outcomes import LEGAL, Outcome, Outcomes, cost
+from oddsmith.sim.model.scenario import scenario
+from oddsmith.sim.model.settings import Rule, Switch, Whole, assumption, pick, reading
 from oddsmith.sim.rules.tattoo.casting import BOUND, EFFECT, Quickening
 from oddsmith.sim.rules.tattoo.ink import Ink
 from oddsmith.sim.rules.tattoo.prices import AREA, KARMA, Bill
 from oddsmith.sim.rules.tattoo.spell import CASTER_BOXES, WEARER_BOXES
-from oddsmith.sim.scenario import LEGAL, Outcome, Outcomes, cost, scenario
-from oddsmith.sim.settings import Rule, Switch, Whole, assumption, pick, reading
 
 
 class Creation(Quickening, Ink, Bill):

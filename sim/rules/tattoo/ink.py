@@ -1,11 +1,12 @@
 """The artist's work: mixing the ink and inking the skin."""
 
-from oddsmith.sim.dice import Dice
-from oddsmith.sim.number import Number, Value, maximum, minimum, where
+from oddsmith.sim.dice.rolling import Dice
+from oddsmith.sim.graph.number import Number, Value, maximum, minimum, where
+from oddsmith.sim.model.outcomes import Outcome, Outcomes, chance, cost
+from oddsmith.sim.model.scenario import scenario
+from oddsmith.sim.model.settings import Rule, Switch, Whole, knob, pick, reading
 from oddsmith.sim.rules.shadowrun import KarmaPool, Time, karma_pool
 from oddsmith.sim.rules.tattoo.prices import AREA, Area, Orichalcum
-from oddsmith.sim.scenario import Outcome, Outcomes, chance, cost, scenario
-from oddsmith.sim.settings import Rule, Switch, Whole, knob, pick, reading
 
 
 class Artist(KarmaPool):

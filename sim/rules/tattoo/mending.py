@@ -1,13 +1,14 @@
 """Upgrading a tattoo and repairing one. Both go back to the artist and the caster."""
 
-from oddsmith.sim.dice import Dice
-from oddsmith.sim.number import Number, maximum, number, where
+from oddsmith.sim.dice.rolling import Dice
+from oddsmith.sim.graph.number import Number, maximum, number, where
+from oddsmith.sim.model.outcomes import LEGAL, Outcome, Outcomes, chance, cost
+from oddsmith.sim.model.scenario import scenario
+from oddsmith.sim.model.settings import Choice, Switch, Whole, pick, reading
 from oddsmith.sim.rules.tattoo.casting import CASTER_DICE, Caster, TwoDrains
 from oddsmith.sim.rules.tattoo.ink import Inking
 from oddsmith.sim.rules.tattoo.prices import KARMA, Area, Binding, Hardening
 from oddsmith.sim.rules.tattoo.spell import CASTER_BOXES, Tattoo
-from oddsmith.sim.scenario import LEGAL, Outcome, Outcomes, chance, cost, scenario
-from oddsmith.sim.settings import Choice, Switch, Whole, pick, reading
 
 RECAST = {
     "recast": chance("Chance that the spell binds again", good=True),

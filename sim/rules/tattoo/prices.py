@@ -2,11 +2,12 @@
 
 from math import prod
 
-from oddsmith.sim.dice import Dice
-from oddsmith.sim.number import Number, Value, maximum, minimum, where
+from oddsmith.sim.dice.rolling import Dice
+from oddsmith.sim.graph.number import Number, Value, maximum, minimum, where
+from oddsmith.sim.model.outcomes import LEGAL, Outcome, Outcomes, chance, cost
+from oddsmith.sim.model.scenario import scenario
+from oddsmith.sim.model.settings import Rule, Settings, Several, Switch, Whole, knob, pick, reading
 from oddsmith.sim.rules.tattoo.spell import Tattoo
-from oddsmith.sim.scenario import LEGAL, Outcome, Outcomes, chance, cost, scenario
-from oddsmith.sim.settings import Rule, Settings, Several, Switch, Whole, knob, pick, reading
 
 KARMA = cost("Karma", "karma")
 AREA = cost("Skin covered", "cm²")

@@ -1,11 +1,22 @@
 """The spell in a tattoo, and its drain."""
 
-from oddsmith.sim.dice import Dice
-from oddsmith.sim.number import Number, Value, where
+from oddsmith.sim.dice.rolling import Dice
+from oddsmith.sim.graph.number import Number, Value, where
+from oddsmith.sim.model.outcomes import Outcome, Outcomes, chance
+from oddsmith.sim.model.ruleset import data_file
+from oddsmith.sim.model.scenario import scenario
+from oddsmith.sim.model.settings import (
+    Amount,
+    Choice,
+    Rule,
+    Settings,
+    Switch,
+    Whole,
+    knob,
+    pick,
+    reading,
+)
 from oddsmith.sim.rules.shadowrun import LEVELS, Wounds, level_of, pool
-from oddsmith.sim.ruleset import data_file
-from oddsmith.sim.scenario import Outcome, Outcomes, chance, scenario
-from oddsmith.sim.settings import Amount, Choice, Rule, Settings, Switch, Whole, knob, pick, reading
 
 SPELLS = data_file(__package__, "spells.toml")
 WEARER_BOXES = Outcome("Wearer's drain", "boxes", good=False)

@@ -1,12 +1,12 @@
 """What can undo a tattoo: dispelling, wards and wounds."""
 
-from oddsmith.sim.dice import Dice
-from oddsmith.sim.number import Number, Value, maximum, minimum, number, where
-from oddsmith.sim.rules.shadowrun import TRACK, Tests, pool
-from oddsmith.sim.rules.tattoo.prices import FORCES, Hardened
-from oddsmith.sim.rules.tattoo.spell import Spell, Tattoo, background_count
-from oddsmith.sim.scenario import Outcome, Outcomes, chance, scenario
-from oddsmith.sim.settings import (
+from typing import Any
+
+from oddsmith.sim.dice.rolling import Dice
+from oddsmith.sim.graph.number import Number, Value, maximum, minimum
+from oddsmith.sim.model.outcomes import Outcome, Outcomes, chance
+from oddsmith.sim.model.scenario import scenario
+from oddsmith.sim.model.settings import (
     Choice,
     Rule,
     Settings,
@@ -17,6 +17,9 @@ from oddsmith.sim.settings import (
     knob,
     reading,
 )
+from oddsmith.sim.rules.shadowrun import TRACK, Tests, pool
+from oddsmith.sim.rules.tattoo.prices import FORCES, Hardened
+from oddsmith.sim.rules.tattoo.spell import Spell, Tattoo, background_count
 
 FORCE_LEFT = Outcome("Force left", good=True)
 
@@ -57,25 +60,34 @@ class Dispelling(Hardened, Spell):
 def dispelling(dice: Dice, s: Dispelling) -> Outcomes:
     """Is the spell gone before its wearer notices?"""
     tn = s.effective_force + s.visibility + s.background
-    left, clues, boxes, unwarned = s.effect, number(0), number(0), number(False)
-    for turn in range(1, s.rounds + 1):
-        trying = (left > 0) & (boxes < TRACK)
-        with dice.during(f"Round {turn}", when=trying):
-            hits = s.successes(
-                dice, "Dispelling test", s.dispeller_dice, tn + s.wound_modifier(boxes)
-            )
-            stripped = where(trying, minimum(hits // s.successes_per_strip, left), 0)
-            left = dice.note("Successes left in the spell", maximum(left - stripped, 0))
-            # The last strip gives a test too, but too late to be a warning.
-            unwarned |= trying & (left == 0) & (clues < s.notice_successes)
-            with dice.during("", when=stripped > 0):
-                notice_tn = s.notice_tn(
-                    s.force, s.effective_force, s.awakened, maximum(stripped, 1)
-                )
-                seen = s.successes(dice, "Perception test", s.perception_dice, notice_tn)
-            clues = minimum(clues + where(stripped > 0, seen, 0), s.notice_successes)
-            level = s.drain(dice, "Dispeller's drain test", s.dispeller_drain_dice, s.background)
-            boxes = minimum(boxes + where(trying, s.boxes(level), 0), TRACK)
+
+    def perception(stripped: Number) -> Number:
+        notice_tn = s.notice_tn(s.force, s.effective_force, s.awakened, maximum(stripped, 1))
+        return s.successes(dice, "Perception test", s.perception_dice, notice_tn)
+
+    def attempt(now: Any) -> None:
+        hampered = tn + s.wound_modifier(now.boxes)
+        hits = s.successes(dice, "Dispelling test", s.dispeller_dice, hampered)
+        stripped = minimum(hits // s.successes_per_strip, now.left)
+        now.left = dice.note("Successes left in the spell", now.left - stripped)
+        # The last strip gives a test too, but too late to be a warning.
+        now.unwarned = (now.left == 0) & (now.clues < s.notice_successes)
+        seen = dice.branch(stripped > 0, lambda: perception(stripped))
+        now.clues = minimum(now.clues + seen, s.notice_successes)
+        level = s.drain(dice, "Dispeller's drain test", s.dispeller_drain_dice, s.background)
+        now.boxes = minimum(now.boxes + s.boxes(level), TRACK)
+
+    end = dice.loop(
+        "Round",
+        attempt,
+        until=lambda now: (now.left <= 0) | (now.boxes >= TRACK),
+        most=s.rounds,
+        left=s.effect,
+        clues=0,
+        boxes=0,
+        unwarned=False,
+    )
+    left, clues, boxes, unwarned = end.left, end.clues, end.boxes, end.unwarned
     return {
         "gone": left == 0,
         "noticed": clues >= s.notice_successes,
@@ -127,10 +139,12 @@ class Scarring(Tattoo, Checks):
     )
 
     def after_wound(self, dice: Dice, force: Number, wounded: Value = True) -> Number:
-        with dice.during("", when=wounded & (force > 0)):
+        def checked() -> Number:
             against = force if self.damage_against == "current" else self.force
-            lost = self.damaged(self.damage_roll(dice), against) & wounded
+            lost = self.damaged(self.damage_roll(dice), against)
             return dice.note("Force left", maximum(force - lost * self.force_per_check, 0))
+
+        return dice.branch(wounded & (force > 0), checked, force)
 
 
 class Damage(Scarring):
@@ -140,11 +154,11 @@ class Damage(Scarring):
 @scenario("tattoo.damage", force_left=FORCE_LEFT)
 def damage(dice: Dice, s: Damage) -> Outcomes:
     """How much Force does a tattoo keep through bad wounds?"""
-    force = s.force
-    for wound in range(1, s.wounds + 1):
-        with dice.during(f"Wound {wound}"):
-            force = s.after_wound(dice, force)
-    return {"force_left": force}
+
+    def wound(tattoo: Any) -> None:
+        tattoo.force = s.after_wound(dice, tattoo.force)
+
+    return {"force_left": dice.loop("Wound", wound, most=s.wounds, force=s.force).force}
 
 
 class Wound(Checks):

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from oddsmith.analysis.result import Result
+from oddsmith.analysis.run import Run
 from oddsmith.analysis.story import rolls_in_words
 from oddsmith.analysis.words import estimate, figure, interval, percent, precise, sentence
 from oddsmith.cli.options import Format
 from oddsmith.cli.terminal import as_data, bars, records, say, table, tell
-from oddsmith.sim.files.own import OwnRule
-from oddsmith.sim.scenario import Outcome
-from oddsmith.sim.typed import show
+from oddsmith.sim.model.outcomes import Outcome
+from oddsmith.sim.rulesfile.own_rule import OwnRule
+from oddsmith.sim.user_input import show
 
 _BARS = 18
 _MOST_ROLLS = 30
@@ -79,12 +79,14 @@ def _rolls(lines: list[str]) -> None:
 
 
 def _setting_row(row: dict[str, Any]) -> tuple[object, ...]:
-    allowed = "" if row["role"] == "step" else row["range"]
-    return row["name"], row["description"], row["default"], allowed
+    if row["role"] == "step":
+        return row["name"], row["description"], row["default"].strip("\n"), ""
+    return row["name"], row["description"], row["default"], row["range"]
 
 
-def result(found: Result, shape: Format) -> None:
+def result(found: Run, shape: Format) -> None:
     basis: dict[str, Any] = {"method": found.method, "trials": found.trials, "seed": found.seed}
+    basis |= {"cut_off": found.cut_off} if found.cut_off else {}
     if as_data(shape, found.summary().reset_index().assign(**basis), found.to_dict):
         return
     scenario, exact = found.scenario, found.exact_if_cheap() if found.trials else None
@@ -95,7 +97,7 @@ def result(found: Result, shape: Format) -> None:
     rows = []
     for name, outcome in scenario.outcomes.items():
         mean, low, high, *_ = found.statistics(name)
-        row = {"Outcome": name, "Average": precise(mean, outcome)}
+        row = {"Outcome": outcome.conditional(name), "Average": precise(mean, outcome)}
         if found.trials:
             row["Average"] = estimate(mean, low, high, outcome)
             row["95% interval"] = interval(low, high, outcome)
@@ -104,12 +106,14 @@ def result(found: Result, shape: Format) -> None:
         row["Spread"] = "" if outcome.yes_no else _histogram(found.distribution(name))
         rows.append(row)
     table(list(rows[0]), [row.values() for row in rows], "n" + "r" * (len(rows[0]) - 2) + "n")
+    if found.cut_off:
+        say(found.cut_off_told, "bold")
     if isinstance(scenario.rule, OwnRule):
         _rolls(rolls_in_words(scenario))
 
 
 def _histogram(chances: "pd.Series[float]") -> str:
-    if len(chances) == 1:
+    if len(chances) <= 1:
         return ""
     running = chances.cumsum()
     body = chances[(running > 1e-3) & (running - chances < 1 - 1e-3)]
@@ -126,7 +130,7 @@ def sweep(frame: pd.DataFrame, shape: Format) -> None:
         return
     outcomes = {name: Outcome(**fields) for name, fields in frame.attrs["outcomes"].items()}
     cells = frame.iloc[:: len(outcomes)]
-    headings = [*frame.attrs["settings"], *outcomes]
+    headings = [*frame.attrs["settings"], *(x.conditional(name) for name, x in outcomes.items())]
     columns = [
         [show(value) if isinstance(value, float) else value for value in cells[name].tolist()]
         for name in frame.attrs["settings"]
@@ -135,6 +139,9 @@ def sweep(frame: pd.DataFrame, shape: Format) -> None:
     for at, outcome in enumerate(outcomes.values()):
         rows = numbers[at :: len(outcomes)].tolist()
         columns.append([estimate(mean, low, high, outcome) for mean, low, high in rows])
+    if "cut_off" in cells:
+        headings.append("cut short")
+        columns.append(list(map(percent, cells["cut_off"])))
     methods = cells["method"].unique()
     if len(methods) > 1:
         headings.append("method")
@@ -147,15 +154,13 @@ def sweep(frame: pd.DataFrame, shape: Format) -> None:
 def story(frame: pd.DataFrame, shape: Format) -> None:
     if as_data(shape, frame):
         return
-    rows = [
-        (
-            row["step"],
-            row["rolled"],
-            row["told"],
-            "" if row["or_more"] is None else percent(row["or_more"]),
-        )
-        for row in records(frame[frame["outcome"] == ""])
-    ]
+    rows, part = [], ""
+    for row in records(frame[frame["outcome"] == ""]):
+        if row["part"] not in ("", part):
+            rows.append((row["part"], "", "", ""))
+        part, step = row["part"], row["step"].removeprefix(f"{row['part']}: ")
+        chance = "" if row["or_more"] is None else percent(row["or_more"])
+        rows.append((f"  {step}" if part else step, row["rolled"], row["told"], chance))
     if rows:
         table(["Step", "Rolled", "Result", "That or more"], rows, "llrr")
         say()

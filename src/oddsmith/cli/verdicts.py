@@ -1,5 +1,6 @@
 """The screens for judging a rule: check, compare, rank, tune and findings."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,7 +12,7 @@ from oddsmith.analysis.tuning import Tuning
 from oddsmith.analysis.words import bare, change, counted, figure, listed, percent, sentence, span
 from oddsmith.cli.options import Format
 from oddsmith.cli.terminal import as_data, records, say, table, tell_of
-from oddsmith.sim.scenario import Outcome
+from oddsmith.sim.model.outcomes import Outcome
 
 Row = Mapping[str, Any]
 _MOST_EFFECTS = 4  # JSON and CSV have every outcome
@@ -19,6 +20,10 @@ _MOST_EFFECTS = 4  # JSON and CSV have every outcome
 
 def _first(frame: pd.DataFrame, top: int) -> list[dict[Any, Any]]:
     return records(frame[: top or None])
+
+
+def _with_nan(row: Mapping[Any, Any]) -> dict[Any, Any]:
+    return {key: math.nan if value is None else value for key, value in row.items()}
 
 
 def _rest(frame: pd.DataFrame, top: int) -> None:
@@ -84,9 +89,10 @@ def comparison(found: Comparison, shape: Format, top: int) -> None:
 
 
 def _difference(row: Row) -> tuple[str, ...]:
+    row = _with_nan(row)
     outcome, error = Outcome("", row["unit"]), (row["high"] - row["low"]) / 2
     moved = change(row["change"], outcome, error)
-    if error:
+    if error > 0:
         moved = f"{moved.removesuffix(' points')} +/- {change(error, outcome, error)[1:]}"
     numbers = (bare(row["before"], outcome), bare(row["after"], outcome), moved)
     return f"{row['scenario']}: {row['outcome']}", row["who"], *numbers, row["verdict"]
@@ -139,7 +145,7 @@ def tuning(found: Tuning, shape: Format, top: int) -> None:
 
 
 def _solution(found: Tuning, row: Mapping[tuple[str, str], Any]) -> list[object]:
-    outcomes = found.scenario.outcomes
+    outcomes, row = found.scenario.outcomes, _with_nan(row)
     cells: list[object] = [value for (group, _), value in row.items() if group == "settings"]
     for title, name in found.targets.items():
         cells.append(span(row["lowest", title], row["highest", title], outcomes[name]))

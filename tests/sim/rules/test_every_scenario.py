@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import oddsmith
-from oddsmith.sim.rulebook import Rulebook
+from oddsmith.sim.model.settings import Amount, Faces, Rule, Several
 from oddsmith.sim.rules import SHIPPED
-from oddsmith.sim.settings import Amount, Faces, Rule, Several
+from oddsmith.sim.rulesfile.rulebook import Rulebook
 from tests.helpers import SCENARIOS
 
 ABSURD = [float("nan"), float("inf"), -(10**9), 10**9, "", "six", None, [], True]

@@ -1,0 +1,312 @@
+"""The dice that a rule is handed. They record each roll; an evaluator rolls them later."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial, reduce
+from types import SimpleNamespace
+from typing import Any
+
+from oddsmith.sim import limits
+from oddsmith.sim.dice import odds
+from oddsmith.sim.dice.die import Die
+from oddsmith.sim.dice.odds import Odds
+from oddsmith.sim.dice.pools import Pool, dice_kept
+from oddsmith.sim.dice.tables import Roll, RollKind, table
+from oddsmith.sim.errors import OddsmithError, TooLargeError, plain_name, unknown
+from oddsmith.sim.graph import nodes
+from oddsmith.sim.graph.blocks import Going, Recorder, State, Turn
+from oddsmith.sim.graph.compound import Word
+from oddsmith.sim.graph.nodes import Block, Node
+from oddsmith.sim.graph.number import (
+    CUT_OFF,
+    Number,
+    UndecidedError,
+    Value,
+    ceil,
+    clip,
+    each_case,
+    floor,
+    maximum,
+    number,
+    whole,
+)
+from oddsmith.sim.graph.primitives import UNBOUNDED, Op
+
+_FAR = 10**9  # beyond any die's reach
+_FEW_CASES = 64  # up to which a roll in a loop has its table made before the loop is played
+
+
+class Dice:
+    """Every roll has a name. Rolls of one name share their luck between variants of a rule."""
+
+    def __init__(self) -> None:
+        self.recorder = Recorder()
+        self._times_rolled: Counter[str] = Counter()
+        self._rolls = 0
+        self._parts: list[tuple[str, Value]] = []
+
+    def roll(
+        self,
+        name: str,
+        count: Value = 1,
+        die: Die | Value = 6,
+        *,
+        highest: Value | None = None,
+        lowest: Value | None = None,
+    ) -> Number:
+        """The sum of `count` dice, or of the highest or lowest few. `die` may be a size."""
+        if highest is not None and lowest is not None:
+            raise OddsmithError("keep the highest dice or the lowest, not both")
+        dice, keep = pool_size(count), lowest if highest is None else highest
+        kept = dice if keep is None else dice_kept(keep)
+        end = "highest" if lowest is None else "lowest"
+        sides = die if isinstance(die, Die) else whole(die, "a die's size", 1, limits.SIDES)
+
+        words = dice_in_words(dice, sides)
+        if keep is not None:
+            words += f", keeping the {end} {kept}"
+        elif str(dice) != "1":
+            words += ", added up"
+        counts = (dice,) if keep is None else (dice, kept)
+        function = odds.total if keep is None else getattr(odds, end)
+        if isinstance(sides, Die):
+            return self.of_kind(name, words, RollKind(function, (sides,)), *counts)
+        return self.of_kind(name, words, RollKind(_numbered, (function,)), sides, *counts)
+
+    def count(
+        self,
+        name: str,
+        count: Value,
+        die: Die | int,
+        *,
+        at_least: Value | None = None,
+        at_most: Value | None = None,
+        extra_from: int | None = None,
+    ) -> Number:
+        """How many of the dice fall in a range. `extra_from` or more earns one more die."""
+        dice, faces = pool_size(count), die if isinstance(die, Die) else Die.numbered(die)
+        reach = odds.single(faces).results
+        first, last = int(reach[0]) - 1, int(reach[-1]) + 1
+        low = clip(ceil(-_FAR if at_least is None else at_least), first, last)
+        high = clip(floor(_FAR if at_most is None else at_most), first, last)
+
+        ends = [f"at least {low}"] * (at_least is not None)
+        ends += [f"at most {high}"] * (at_most is not None)
+        words = f"{dice_in_words(dice, faces)}, counting those that show {' and '.join(ends)}"
+        if extra_from is not None:
+            words += f", with another die for each {extra_from} or more"
+        return self.of_kind(name, words, RollKind(odds.hits, (faces, extra_from)), dice, low, high)
+
+    def pool(self, name: str, count: Value, die: Die | int) -> Pool:
+        """Dice that are rolled once, and can then be counted in several ways."""
+        dice, faces = pool_size(count), die if isinstance(die, Die) else Die.numbered(die)
+        block, parts = self.recorder.block, list(self._parts)
+
+        def split(reading: str, some: Number, band: range, upper: range) -> Number:
+            shown = f"{upper[0]} to {upper[-1]}" if len(upper) > 1 else upper[0]
+            known = "" if some is dice else f" that show {band[0]} to {band[-1]}"
+            words = f"{dice_in_words(some, faces)}{known}, counting those that show {shown}"
+            kind = RollKind(odds.among, (faces, band, upper))
+            with self._back_in(block, parts):
+                return self.of_kind(count_name(reading, upper), words, kind, some)
+
+        return Pool(name, dice, faces, split, block)
+
+    @contextmanager
+    def _back_in(self, block: Block, parts: list[tuple[str, Value]]) -> Iterator[None]:
+        """A pool is rolled where it is made, however deep in a branch or a loop it is read."""
+        before = self.recorder.block, self._parts
+        self.recorder.block, self._parts = block, parts
+        try:
+            yield
+        finally:
+            self.recorder.block, self._parts = before
+
+    def branch(self, test: Value, then: Callable[[], Any], otherwise: Any = 0) -> Any:
+        """What `then()` gives where the test holds, and elsewhere `otherwise`, or what that gives.
+
+        Each may be a number, a word, or a tuple or dict of them. Only the side taken is rolled.
+        """
+        holds = number(test)
+
+        def side(action: Any, taken: Number) -> Any:
+            with self.during("", when=taken):
+                value = action() if callable(action) else action
+            return number(value) if isinstance(value, int) else value
+
+        return self.recorder.branch(
+            holds, lambda: side(then, holds), lambda: side(otherwise, ~holds)
+        )
+
+    def loop(
+        self,
+        name: str,
+        turn: Callable[[Any], object],
+        /,
+        *,
+        until: Callable[[Any], Value] | None = None,
+        most: Value | None = None,
+        **start: Any,
+    ) -> Any:
+        """Call `turn(state)` until `until(state)` holds, and at most `most` times.
+
+        The state has an attribute for each value in `start`, which a turn assigns to, and `turn`,
+        which counts from 1. What comes back has their last values, and `turns`.
+        """
+        if until is None and most is None:
+            raise OddsmithError(f"{name}: a loop needs until= or most=")
+
+        def going(values: State, behind: Number) -> Value:
+            return ~number(until(SimpleNamespace(**values, turn=behind + 1))) if until else True
+
+        def play(values: State, behind: Number) -> State:
+            state = SimpleNamespace(**values, turn=behind + 1)
+            if turn(state) is not None:
+                raise OddsmithError(f"{name}: a turn assigns to its state, and returns nothing")
+            for stray in vars(state).keys() - {*start, "turn"}:
+                raise unknown("value of the loop", stray, start)
+            return {key: vars(state)[key] for key in values}
+
+        last, turns = self.repeat(name, start, going, play, most)
+        return SimpleNamespace(**last, turns=turns)
+
+    def repeat(
+        self, name: str, state: State, going: Going, turn: Turn, most: Value | None, place: str = ""
+    ) -> tuple[State, Number]:
+        """The loop behind `loop`, `rounds` and `play`: the last state, and the turns taken."""
+        if most is not None:
+            most = whole(maximum(floor(most), 0), "the number of turns", 0, limits.TURNS)
+            most = most.made_in(place)
+            if isinstance(most.top, int) and 1 in most.faults.values():
+                raise TooLargeError(f"a loop has at most {limits.TURNS:,} turns")
+        return self._looped(name, state, going, turn, most, place or name)
+
+    def _looped(
+        self, name: str, state: State, going: Going, turn: Turn, most: Number | None, place: str
+    ) -> tuple[State, Number]:
+        before = self._times_rolled.copy(), self._rolls
+
+        def again() -> None:
+            self._times_rolled, self._rolls = before[0].copy(), before[1]
+
+        try:
+            with self.during(f"Each {name[:1].lower()}{name[1:]}"):
+                return self.recorder.loop(place, state, going, turn, most, again)
+        except UndecidedError as error:
+            # A turn wants a plain number, which it may get if the turns are written out.
+            if most is None or most.open or not any(each.open for each in error.waits_on):
+                raise
+            again()
+            last = most.bounds()[1]
+            return self._written_out(name, state, going, turn, most, lambda done, *_: done < last)[
+                :2
+            ]
+
+    def _written_out(
+        self,
+        name: str,
+        state: State,
+        going: Going,
+        turn: Turn,
+        most: Number | None,
+        more: Callable[[int, State, Number], bool],
+    ) -> tuple[State, Number, Number, int]:
+        """Turn after turn, while `more` says so: the state, the turns taken, whether play is still
+        going, and the turns written out."""
+        still, taken, done = number(True), number(0), 0
+        while more(done, state, still):
+            behind, now = number(done), state
+            still &= True if most is None else most > done
+            with self.during(f"{name} {(done := done + 1)}"):
+                still = self.branch(still, partial(_goes_on, going, dict(now), behind))
+                if still.fixed and not still:
+                    break
+                state = self.branch(still, partial(turn, dict(now), behind), now)
+            taken += still
+        return state, taken, still, done
+
+    def note(self, label: str, value: Value, *, yes_no: bool = False) -> Number:
+        """Name a value for `explain`, and hand it back."""
+        return number(value)
+
+    def cut_off(self, unfinished: Number) -> Number:
+        """A mark for values that a count has cut short. Results say how often they carry it."""
+        return number(0).failing(unfinished, CUT_OFF)
+
+    def say(self, label: str, word: Word) -> None:
+        """Name a word for `explain`."""
+
+    @contextmanager
+    def during(self, part: str, when: Value = True) -> Iterator[None]:
+        """Head the rolls inside with a name. `explain` tells of them only `when` they happen."""
+        self._parts.append((part, when))
+        try:
+            yield
+        finally:
+            self._parts.pop()
+
+    def _titled(self, name: str) -> str:
+        return ": ".join([*(part for part, _ in self._parts if part), name])
+
+    def of_kind(self, name: str, words: str, kind: RollKind, *varying: Number) -> Number:
+        """A roll of any kind. `words` describe it, and `varying` are whole numbers for its odds."""
+        self._rolls += 1
+        if self._rolls > limits.ROLLS:
+            raise TooLargeError(f"one trial would make more than {limits.ROLLS:,} rolls")
+        result = self._result(Roll(self._unused(name), kind, words), varying)
+        return reduce(Number.spoiled_by, varying, result)
+
+    def _unused(self, name: str) -> str:
+        """Two rolls of one name would share their luck, so a repeat is numbered."""
+        name = self._titled(name)
+        self._times_rolled[spelling := plain_name(name)] += 1
+        if self._times_rolled[spelling] == 1:
+            return name
+        while self._times_rolled[plain_name(f"{name} ({self._times_rolled[spelling]})")]:
+            self._times_rolled[spelling] += 1
+        numbered = f"{name} ({self._times_rolled[spelling]})"
+        self._times_rolled[plain_name(numbered)] = 1
+        return numbered
+
+    def _result(self, roll: Roll, varying: Sequence[Number]) -> Number:
+        args = tuple(each.top for each in varying)
+        for arg in args:
+            nodes.check_in_reach(arg)
+        ends, from_loop = list(map(nodes.bounds, args)), nodes.is_open(*args)
+        if from_loop and math.prod(high - low + 1 for low, high in ends) > _FEW_CASES:
+            low, high = UNBOUNDED
+        else:
+            low, high = table(roll.kind, each_case(ends)).results[[0, -1]].tolist()
+        if low == high:
+            return Number(low)
+        block, rank = self.recorder.block, self.recorder.next_rank()
+        return Number(Node(Op.roll, args, low, high, roll, block, rank, from_loop))
+
+
+def count_name(reading: str, faces: range) -> str:
+    return f"{reading}, from {faces[0]} up"
+
+
+def _goes_on(going: Going, state: State, behind: Number) -> Number:
+    return number(going(state, behind)) != 0
+
+
+def _numbered(function: Callable[..., Odds], sides: int, *counts: int) -> Odds:
+    return function(Die.numbered(sides), *counts)
+
+
+def dice_in_words(count: Number, die: Die | Number) -> str:
+    pool = count if count.fixed else f"({count})"
+    if isinstance(die, Die):
+        return f"{pool} \N{MULTIPLICATION SIGN} ({die.name})" if die.name else f"{pool}{die}"
+    return f"{pool}d{die}" if die.fixed else f"{pool}d({die})"
+
+
+def die_or_dice(count: Number) -> str:
+    return "die" if str(count) == "1" else "dice"
+
+
+def pool_size(count: Value) -> Number:
+    return whole(count, "the number of dice", 0, limits.DICE)

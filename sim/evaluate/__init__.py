@@ -1,0 +1,1 @@
+"""The evaluators of a program: sampled, exact, and replayed as a story."""

@@ -1,0 +1,169 @@
+"""Replay: a rule played once, from printed rolls or a single draw, with the story noted."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from oddsmith.sim import limits
+from oddsmith.sim.dice.die import Die
+from oddsmith.sim.dice.odds import single
+from oddsmith.sim.dice.pools import Pool
+from oddsmith.sim.dice.rolling import Dice, count_name
+from oddsmith.sim.dice.tables import BOTCH, Roll, table
+from oddsmith.sim.errors import EndlessError, at, find, plain_name
+from oddsmith.sim.graph import nodes
+from oddsmith.sim.graph.blocks import Going, State, Turn
+from oddsmith.sim.graph.compound import Word, numbers_in
+from oddsmith.sim.graph.number import Number, Value, each_case, maximum, number
+from oddsmith.sim.user_input import read_whole
+
+
+class Event(NamedTuple):
+    """A roll, or a value that the rule names."""
+
+    label: str
+    value: Number
+    rolled: str = ""
+    or_more: float | None = None  # the chance of this result or a higher one
+    or_less: float | None = None
+    reach: tuple[int, int] = (0, 0)  # the lowest and highest that it could have been
+    average: float | None = None
+    possible: bool = True
+    yes_no: bool = False
+    word: str = ""
+    part: str = ""  # the heading that its label starts with
+
+
+class Replay(Dice):
+    """Rolls take their `given` result. The others are drawn, or left open without a seed.
+
+    With `by_turn`, a loop is told turn by turn for as long as it is certain. With `show_pools`, a
+    named pool is drawn die by die; otherwise by the counts that are read from it.
+    """
+
+    def __init__(
+        self,
+        given: Mapping[str, object] | None = None,
+        seed: int | None = None,
+        *,
+        by_turn: bool = True,
+        show_pools: bool = True,
+    ) -> None:
+        super().__init__()
+        self.story: list[Event] = []
+        self._made: list[str] = []
+        self._given = {plain_name(name): result for name, result in (given or {}).items()}
+        self._luck = None if seed is None else np.random.default_rng(seed)
+        self._by_turn, self._show_pools = by_turn, show_pools
+        self.given_counts = False  # whether a given roll turned out to be a count of some pool
+
+    def check_given(self) -> None:
+        for name in self._given:
+            find("roll", name, self._made)
+
+    def note(self, label: str, value: Value, *, yes_no: bool = False) -> Number:
+        return self._tell(Event(self._titled(label), number(value), yes_no=yes_no))
+
+    def cut_off(self, unfinished: Number) -> Number:
+        if unfinished.fixed and unfinished:
+            self.note("Cut short by the count", unfinished, yes_no=True)
+        return number(0)
+
+    def say(self, label: str, word: Word) -> None:
+        self._tell(Event(self._titled(label), word.place, word=str(word)))
+
+    def pool(self, name: str, count: Value, die: Die | int) -> Pool:
+        counted = super().pool(name, count, die)
+        label, size, kind = self._titled(name), counted.size, counted.die
+        self._made.append(label)
+        results, chances = single(kind)
+        if (given := self._given.get(plain_name(label))) is not None:
+            faces = [_read(label, face) for face in _listed(given)]
+        elif self._luck is None or not size.fixed or not self._show_pools:
+            return counted
+        else:
+            faces = self._luck.choice(results, int(size), p=chances / chances.sum()).tolist()
+        shown = f"{size}{kind}, showing {' '.join(map(str, sorted(faces, reverse=True)))}"
+        enough = not size.fixed or int(size) == len(faces)
+        possible = enough and set(faces) <= set(results[chances > 0])
+        self._tell(Event(label, number(sum(faces)), shown, possible=possible))
+        showing = partial(self._showing, faces)
+        return Pool(name, number(len(faces)), kind, showing, self.recorder.block)
+
+    def _showing(self, faces: list[int], name: str, _: Number, __: range, upper: range) -> Number:
+        self.given_counts |= plain_name(self._titled(count_name(name, upper))) in self._given
+        return number(sum(face in upper for face in faces))
+
+    def _looped(
+        self, name: str, state: State, going: Going, turn: Turn, most: Number | None, place: str
+    ) -> tuple[State, Number]:
+        numbered = re.compile(re.escape(plain_name(self._titled(name))) + r"_(\d{1,4}):")
+        named = [int(match[1]) for key in self._given if (match := numbered.match(key))]
+
+        def more(done: int, now: State, still: Number) -> bool:
+            if done == limits.TURNS and most is None:
+                raise EndlessError(f"{place}: this loop is still going after {done:,} turns")
+            certain = still.fixed and all(each.fixed for each in numbers_in(now))
+            return (
+                done < max(named, default=0)
+                or self._luck is not None
+                or (self._by_turn and certain)
+            )
+
+        state, taken, still, done = self._written_out(name, state, going, turn, most, more)
+        if still.fixed and not still:
+            return state, taken
+        rest, later = super()._looped(
+            name,
+            state,
+            lambda now, behind: self.branch(still, lambda: going(now, behind + done)),
+            lambda now, behind: turn(now, behind + done),
+            None if most is None else maximum(most - done, 0),
+            place,
+        )
+        return rest, taken + later
+
+    def _result(self, roll: Roll, varying: Sequence[Number]) -> Number:
+        name, kind, words, *_ = roll
+        self._made.append(name)
+        given = self._given.get(plain_name(name))
+        result = None if given is None else _read(name, given)
+        # A pool may wait on a roll that was not given.
+        settled = all(isinstance(each.top, int) for each in varying)
+        odds = table(kind, each_case([nodes.bounds(x.top) for x in varying])) if settled else None
+        if result is None and odds and self._luck is not None:
+            result = int(self._luck.choice(odds.results, p=odds.chances[0]))
+        if result is None:
+            return self._tell(Event(name, super()._result(roll, varying), words))
+        event = Event(name, Number(result), words)
+        if odds:
+            scores, chances = odds.results, odds.chances[0]
+            if kind.can_botch:
+                scores = np.maximum(scores, 0)
+                event = Event(name, Number(max(result, 0)), words + ": a botch" * (result == BOTCH))
+            event = event._replace(
+                or_more=min(float(chances[scores >= result].sum()), 1.0),
+                or_less=min(float(chances[scores <= result].sum()), 1.0),
+                reach=(int(scores[0]), int(scores[-1])),
+                average=float(chances @ scores),
+                possible=result in odds.results or result in scores,
+            )
+        self._tell(event)
+        return Number(result)
+
+    def _tell(self, event: Event) -> Number:
+        if all(number(when).top != 0 for _, when in self._parts):
+            self.story.append(event._replace(part=self._titled("").removesuffix(": ")))
+        return event.value
+
+
+def _read(roll: str, result: object) -> int:
+    with at(roll):
+        return read_whole(result, -(10**9), 10**9)
+
+
+def _listed(faces: object) -> Sequence[object]:
+    return faces if isinstance(faces, list | tuple) else str(faces).replace(",", " ").split()

@@ -1,0 +1,91 @@
+"""Tells from a scenario's wording what each value is: a number, yes or no, or one of some words."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from typing import Literal, TypeAlias
+
+from oddsmith.sim.errors import at, find, plain_name, quoted
+from oddsmith.sim.language.formula import Formula, called
+from oddsmith.sim.language.script import Assign, For, walk
+from oddsmith.sim.language.steps import Steps
+
+# A mapping is a scenario's outcomes. "either" is a plain 0 or 1, or a value that is still unknown.
+Kind: TypeAlias = "Literal['number', 'yes_no', 'either'] | tuple[str, ...] | Mapping[str, Kind]"
+
+
+class Kinds:
+    """`given` has the kinds of the settings, and of what each table holds."""
+
+    def __init__(
+        self, steps: Steps, given: Mapping[str, Kind], outcomes_of: Callable[[str], Kind]
+    ) -> None:
+        self._known, self._outcomes_of = dict(given), outcomes_of
+        self._trees: dict[str, list[ast.expr | None]] = defaultdict(list)
+        rounds, self._asking = steps.rounds, set[str]()
+        for part in (steps.steps, *((rounds.start, rounds.each) if rounds else ())):
+            for name, formula in part.items():
+                self._trees[name].append(formula.tree)
+        for each in walk(steps.script.body if steps.script else ()):
+            if isinstance(each, Assign | For):
+                plain = isinstance(each, Assign) and not each.sign
+                self._trees[each.name].append(each.formula.tree if plain else None)  # type: ignore[union-attr]
+
+    def named(self, name: str) -> Kind:
+        if name in self._known:
+            return self._known[name]
+        if name in self._asking:
+            return "either"
+        self._asking.add(name)
+        trees = self._trees.get(name, [None])
+        kind = _joined(self.of(tree) if tree else "number" for tree in trees)
+        self._asking.remove(name)
+        if kind != "either" and not (self._asking and isinstance(kind, tuple) and len(trees) > 1):
+            self._known[name] = kind
+        return kind
+
+    def of(self, node: ast.expr) -> Kind:
+        match node:
+            case ast.Compare() | ast.BoolOp() | ast.UnaryOp(ast.Not()) | ast.Constant(bool()):
+                return "yes_no"
+            case ast.Constant(str() as word):
+                return (word,)
+            case ast.Constant(value) if value in (0, 1):
+                return "either"
+            case ast.Name(name) | ast.Subscript(ast.Name(name)):
+                return self.named(name)
+            case ast.IfExp(_, yes, no):
+                return _joined([self.of(yes), self.of(no)])
+            case ast.Call():
+                return self._outcomes_of(called(node))
+            case ast.Attribute(owner, name) if isinstance(whole := self.of(owner), tuple | Mapping):
+                return "yes_no" if isinstance(whole, tuple) else whole.get(name, "number")
+        return "number"
+
+    def check_words(self, formula: Formula) -> None:
+        """Refuse a test for a word that the value can never be."""
+        for node in ast.walk(formula.tree):
+            match node:
+                case ast.Compare(left, [_], [right]):
+                    sides = [(left, right), (right, left)]
+                case ast.Attribute(owner, name):
+                    sides = [(owner, ast.Constant(name))]
+                case _:
+                    continue
+            for value, other in sides:
+                if isinstance(value, ast.Constant) or not isinstance(
+                    words := self.of(value), tuple
+                ):
+                    continue
+                for each in other.elts if isinstance(other, ast.List) else [other]:
+                    if isinstance(each, ast.Constant) and isinstance(each.value, str):
+                        with at(quoted(formula)):
+                            find("option", each.value, words)
+
+
+def _joined(kinds: Iterable[Kind]) -> Kind:
+    known = [kind for kind in kinds if kind != "either"]
+    if words := [word for kind in known if isinstance(kind, tuple) for word in kind]:
+        spellings = {plain_name(word): word for word in reversed(words)}
+        return tuple(dict.fromkeys(spellings[plain_name(word)] for word in words))
+    return "number" if "number" in known else next(iter(known), "either")

@@ -1,0 +1,228 @@
+"""Reads a scenario's `play`: lines that happen in order. It is never run as Python."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
+
+from oddsmith.sim import limits
+from oddsmith.sim.errors import OddsmithError, TooLargeError, at, quoted
+from oddsmith.sim.language.formula import Formula, check_name, parse
+
+_KEYWORD = re.compile(r"(if|elif|else\s+if|else|while|for)\b(?!\s*[-+*/]?=(?!=))(.*)", re.I | re.S)
+_ASSIGNMENT = re.compile(r"([^=<>!]*?)\s*(\+|-|\*|//?)?=(?!=)(.*)", re.S)
+_QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
+
+
+class Assign(NamedTuple):
+    line: int
+    name: str
+    sign: str  # such as + for +=
+    formula: Formula
+
+
+class Arm(NamedTuple):
+    line: int
+    test: Formula | None  # None for else
+    body: "Block"
+
+
+class If(NamedTuple):
+    line: int
+    arms: tuple[Arm, ...]
+
+
+class While(NamedTuple):
+    line: int
+    test: Formula
+    body: "Block"
+
+
+class For(NamedTuple):
+    line: int
+    name: str
+    over: tuple[Formula, ...]  # the two ends of a range
+    body: "Block"
+
+
+class Jump(NamedTuple):
+    line: int
+    leaves: bool  # break, and not continue
+
+
+Statement: TypeAlias = Assign | If | While | For | Jump
+Block: TypeAlias = tuple[Statement, ...]
+
+
+@dataclass(frozen=True)
+class Script:
+    text: str
+    body: Block = field(compare=False, repr=False)
+
+    def __str__(self) -> str:
+        return self.text
+
+    @cached_property
+    def formulas(self) -> list[Formula]:
+        return [formula for each in walk(self.body) for formula in formulas_of(each)]
+
+    @cached_property
+    def sets(self) -> list[str]:
+        return assigned(self.body)
+
+    @property
+    def names(self) -> list[str]:
+        """What it reads from the rest of the scenario."""
+        read = dict.fromkeys(name for formula in self.formulas for name in formula.names)
+        return [name for name in read if name not in self.sets]
+
+
+def walk(block: Block) -> Iterator[Statement]:
+    for each in block:
+        yield each
+        if isinstance(each, If):
+            for arm in each.arms:
+                yield from walk(arm.body)
+        elif isinstance(each, While | For):
+            yield from walk(each.body)
+
+
+def formulas_of(statement: Statement) -> list[Formula]:
+    match statement:
+        case Assign(formula=formula) | While(test=formula):
+            return [formula]
+        case If(arms=arms):
+            return [arm.test for arm in arms if arm.test]
+        case For(over=over):
+            return list(over)
+    return []
+
+
+def assigned(block: Block) -> list[str]:
+    return list(dict.fromkeys(x.name for x in walk(block) if isinstance(x, Assign | For)))
+
+
+class _Text(NamedTuple):
+    line: int
+    indent: int
+    words: str
+
+
+def parse_script(text: str, first_line: int = 1) -> Script:
+    """`first_line` is where the text starts in its file."""
+    lines = list(_lines(text, first_line))
+    if len(lines) > limits.PLAY_LINES:
+        raise TooLargeError(f"play has at most {limits.PLAY_LINES} lines")
+    if not lines:
+        raise OddsmithError("there are no lines to play")
+    return Script(text, _block(lines, 0, in_loop=False))
+
+
+def _outside_brackets(text: str, mark: str) -> int:
+    """Where the mark first stands, outside brackets and quotes, or -1."""
+    blanked, depth = _QUOTED.sub(lambda match: "_" * len(match[0]), text), 0
+    for place, character in enumerate(blanked):
+        depth += (character in "([{") - (character in ")]}")
+        if depth == 0 and blanked.startswith(mark, place):
+            return place
+    return -1
+
+
+def _lines(text: str, first_line: int) -> Iterator[_Text]:
+    """Without comments or blank lines. An open bracket carries on to the next line."""
+    waiting: _Text | None = None
+    for number, raw in enumerate(text.split("\n"), first_line):
+        raw = raw.replace("\N{NO-BREAK SPACE}", " ").expandtabs(4)
+        comment = _QUOTED.sub(lambda match: "_" * len(match[0]), raw).find("#")
+        if not (words := (raw if comment < 0 else raw[:comment]).strip()):
+            continue
+        line = _Text(number, len(raw) - len(raw.lstrip()), words)
+        waiting = waiting._replace(words=f"{waiting.words} {words}") if waiting else line
+        bare = _QUOTED.sub("", waiting.words)
+        if len(bare) > limits.FORMULA_LENGTH or len(re.findall(r"[(\[{]", bare)) <= len(
+            re.findall(r"[)\]}]", bare)
+        ):
+            yield waiting
+            waiting = None
+    if waiting:
+        raise OddsmithError(f"line {waiting.line}: a bracket is opened and never closed")
+
+
+def _block(lines: Sequence[_Text], depth: int, in_loop: bool) -> Block:
+    statements: list[Statement] = []
+    starts = [place for place, line in enumerate(lines) if line.indent <= lines[0].indent]
+    for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
+        line, inner = lines[start], lines[start + 1 : end]
+        with at(f"line {line.line}"):
+            if line.indent != lines[0].indent:
+                raise OddsmithError("this line does not line up with the ones above it")
+            if depth > limits.NESTING:
+                raise TooLargeError(f"blocks nest at most {limits.NESTING} deep")
+            keyword = _KEYWORD.fullmatch(line.words)
+            simple = [] if keyword else _simple(line, in_loop)
+        if keyword:
+            _add_block(statements, line, keyword, inner, depth, in_loop)
+        elif inner:
+            raise OddsmithError(
+                f"line {inner[0].line}: this is indented, but no block starts above it"
+            )
+        statements += simple
+    return tuple(statements)
+
+
+def _simple(line: _Text, in_loop: bool) -> list[Statement]:
+    if (word := line.words.lower()) in ("break", "continue"):
+        if not in_loop:
+            raise OddsmithError(f"{word} belongs inside a while or a for")
+        return [Jump(line.line, word == "break")]
+    if word == "pass":
+        return []
+    if not (match := _ASSIGNMENT.fullmatch(line.words)):
+        raise OddsmithError(
+            f"cannot read {quoted(line.words)}. A line sets a value, as in hp -= d6, or starts "
+            "with if, elif, else, while, for, break or continue"
+        )
+    return [Assign(line.line, check_name(match[1]), match[2] or "", parse(match[3]))]
+
+
+def _add_block(
+    statements: list[Statement],
+    line: _Text,
+    keyword: re.Match[str],
+    inner: Sequence[_Text],
+    depth: int,
+    in_loop: bool,
+) -> None:
+    word, rest = keyword[1].lower(), keyword[2]
+    word = "elif" if len(word) > len("while") else word
+    with at(f"line {line.line}"):
+        if (colon := _outside_brackets(rest, ":")) < 0:
+            raise OddsmithError(f"a line that starts with {word} ends with a colon")
+        header, same_line = rest[:colon], rest[colon + 1 :].strip()
+        if bool(same_line) == bool(inner):
+            raise OddsmithError("put what happens on the lines below this one, indented")
+        before = statements[-1] if statements else None
+        if word in ("elif", "else") and not (isinstance(before, If) and before.arms[-1].test):
+            raise OddsmithError(f"this {word} has no if above it that it lines up with")
+        if word == "else" and header.strip():
+            raise OddsmithError("else takes no test. Write elif")
+        name, over = _range(header) if word == "for" else ("", ())
+        test = None if word in ("else", "for") else parse(header)
+    inner = inner or [line._replace(words=same_line)]
+    body = _block(inner, depth + 1, in_loop or word in ("while", "for"))
+    if word == "for":
+        statements.append(For(line.line, name, over, body))
+    elif word == "while" and test:
+        statements.append(While(line.line, test, body))
+    elif word != "if" and isinstance(before, If):
+        statements[-1] = If(before.line, (*before.arms, Arm(line.line, test, body)))
+    else:
+        statements.append(If(line.line, (Arm(line.line, test, body),)))
+
+
+def _range(header: str) -> tuple[str, tuple[Formula, ...]]:
+    match = re.fullmatch(r"\s*(\S+)\s+in\b(.*)", header, re.I | re.S)
+    if not match or (dots := _outside_brackets(match[2], "..")) < 0:
+        raise OddsmithError("write a for like this: for shot in 1..n:")
+    return check_name(match[1]), (parse(match[2][:dots]), parse(match[2][dots + 2 :]))

@@ -1,0 +1,1 @@
+"""What a rule declares: its settings, outcomes, examples and targets."""

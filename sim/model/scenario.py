@@ -1,0 +1,210 @@
+"""A scenario: a rule, the settings that it reads and the outcomes that it gives."""
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import cached_property
+from typing import Any, Protocol, TypeAlias, get_type_hints, runtime_checkable
+
+from oddsmith.sim.dice.rolling import Dice
+from oddsmith.sim.errors import OddsmithError, at, find
+from oddsmith.sim.graph.compound import Word
+from oddsmith.sim.graph.number import Number, number
+from oddsmith.sim.model.outcomes import Outcome, Outcomes
+from oddsmith.sim.model.settings import Choice, Setting, Settings
+
+Play: TypeAlias = Callable[[Any, Any], Outcomes]
+
+
+@runtime_checkable
+class Described(Protocol):
+    """A rule whose outcomes follow from its formulas, which a variant may change."""
+
+    def described(self, values: Mapping[str, Any]) -> Mapping[str, Outcome]: ...
+
+
+@dataclass(frozen=True)
+class Example:
+    """What a document prints. `printed` names outcomes, or values that the rule notes."""
+
+    title: str
+    _: KW_ONLY
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    rolls: Mapping[str, Any] = field(default_factory=dict)
+    assumed: Mapping[str, Any] = field(default_factory=dict)  # rolls that another example audits
+    printed: Mapping[str, Any] = field(default_factory=dict)
+    unstated: Mapping[str, Sequence[Any]] = field(default_factory=dict)  # what it might have meant
+
+
+@dataclass(frozen=True, repr=False)
+class Scenario:
+    """A rule, with the settings that it reads and the outcomes that it gives. See `scenario`."""
+
+    name: str
+    question: str
+    settings: Mapping[str, Setting[Any]]
+    declares: Mapping[str, Outcome]
+    rule: Play
+    sheet: type[Settings] = Settings
+    examples: Sequence[Example] = ()
+    changes: Mapping[str, Any] = field(default_factory=dict)
+    ranges: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    shipped_in: str = ""  # its rule set, unless it is a designer's own
+
+    @property
+    def rule_set(self) -> str:
+        return self.shipped_in or self.name
+
+    @property
+    def short_name(self) -> str:
+        """Its name within its rule set."""
+        return self.name.removeprefix(f"{self.shipped_in}.")
+
+    @cached_property
+    def declared(self) -> Mapping[str, Outcome]:
+        """The outcomes as the rule gives them, where a word is one outcome."""
+        reworded = any(self.settings[name].role == "step" for name in self.changes)
+        if reworded and isinstance(self.rule, Described):
+            return self.rule.described(self.values)
+        return self.declares
+
+    @cached_property
+    def outcomes(self) -> dict[str, Outcome]:
+        """Those that have an average. A word gives a chance for each, such as `result.partial`."""
+        parts = (outcome.measured(name) for name, outcome in self.declared.items())
+        return {name: outcome for part in parts for name, outcome in part.items()}
+
+    def __repr__(self) -> str:
+        return f"<Scenario {self.name}: {self.question}>"
+
+    def setting_named(self, name: object) -> str:
+        return str(name) if name in self.settings else find("setting", name, self.settings)
+
+    def outcome_named(self, name: object) -> str:
+        if len(found := self.outcomes_named([name])) > 1:
+            raise OddsmithError(
+                f"{name} is a word, so it has no average. Name one, as in {found[0]}"
+            )
+        return found[0]
+
+    def outcomes_named(self, names: Iterable[object]) -> list[str]:
+        """The name of a word stands for the chance of each of its words."""
+        found = [find("outcome", name, [*self.outcomes, *self.declared]) for name in names]
+        return [key for x in found for key, each in self.outcomes.items() if x in (key, each.of)]
+
+    def changed(self, changes: Mapping[str, Any] | None) -> "Scenario":
+        """The same scenario with some settings changed, each one checked."""
+        checked: dict[str, Any] = {}
+        for typed, raw in (changes or {}).items():
+            with at(self.name):
+                if (name := self.setting_named(typed)) in checked:
+                    raise OddsmithError(f"{name} is set twice")
+            with at(name):
+                checked[name] = self.settings[name].read(raw)
+        return replace(self, changes={**self.changes, **checked}) if changes else self
+
+    def as_printed(self) -> "Scenario":
+        """With its knobs as they are, and its inputs back at their defaults."""
+        knobs = {n: v for n, v in self.changes.items() if self.settings[n].kind == "knob"}
+        return replace(self, changes=knobs)
+
+    @cached_property
+    def values(self) -> dict[str, Any]:
+        values = {name: setting.default for name, setting in self.settings.items()}
+        for name, setting in self.settings.items():
+            if isinstance(setting, Choice) and name in self.changes:
+                preset = setting.presets.get(self.changes[name], {})
+                values |= {n: self.settings[n].read(v) for n, v in preset.items() if n in values}
+        return values | dict(self.changes)
+
+    def plain_values(self) -> dict[str, Any]:
+        """Every setting, but for the catalogue entries and steps that are unchanged."""
+        return {
+            name: setting.plain(self.values[name])
+            for name, setting in self.settings.items()
+            if setting.role not in ("entry", "step") or name in self.changes
+        }
+
+    def usual(self, name: str) -> list[Any]:
+        return list(self.ranges.get(name) or self.settings[name].usual_values())
+
+    def varied(self, vary: Mapping[str, Any]) -> dict[str, list[Any]]:
+        """Check the values of a sweep. None stands for a setting's usual ones."""
+        checked: dict[str, list[Any]] = {}
+        for typed, raw in vary.items():
+            with at(self.name):
+                if (name := self.setting_named(typed)) in checked:
+                    raise OddsmithError(f"{name} is varied twice")
+            with at(name):
+                checked[name] = (
+                    self.usual(name) if raw is None else self.settings[name].read_many(raw)
+                )
+        return checked
+
+    def with_role(self, *roles: str) -> list[str]:
+        return [name for name, setting in self.settings.items() if setting.role in roles]
+
+    def filled_in(self) -> Any:
+        """The sheet of settings that the rule is handed."""
+        sheet = self.sheet()
+        vars(sheet).update({n: self.settings[n].in_rule(v) for n, v in self.values.items()})
+        return sheet
+
+    def results(self, dice: Dice, rolled: Mapping[str, Number] | None = None) -> dict[str, Any]:
+        """Play the rule once. `rolled` replaces settings with numbers that vary."""
+        sheet = self.filled_in()
+        vars(sheet).update(rolled or {})
+        results = self.rule(dice, sheet)
+        wanted = dict.fromkeys(
+            [*self.declared, *(x.given for x in self.declared.values() if x.given)]
+        )
+        if not isinstance(results, Mapping) or results.keys() != wanted.keys():
+            raise OddsmithError(f"{self.name} must return a dict of {', '.join(wanted)}")
+        return {name: self._checked(name, value) for name, value in results.items()}
+
+    def _checked(self, name: str, value: Any) -> Number | Word:
+        words = self.declared[name].words if name in self.declared else ()
+        with at(f"{self.name}: {name}"):
+            if isinstance(value, Word | str) != bool(words):
+                raise OddsmithError("an outcome is a word if it declares its words, and only then")
+            if not words:
+                return number(value)
+            word = Word.of(value)
+            for each in word.words:
+                find("word", each, words)
+            return word
+
+    def play(
+        self,
+        dice: Dice,
+        rolled: Mapping[str, Number] | None = None,
+        outcomes: Iterable[str] | None = None,
+    ) -> dict[str, Number]:
+        """The same, as a number for each outcome that has an average."""
+        results, numbers = self.results(dice, rolled), {}
+        for name in outcomes or self.outcomes:
+            outcome = self.outcomes[self.outcome_named(name) if name not in self.outcomes else name]
+            value = results[outcome.of] == outcome.word if outcome.of else results[name]
+            if outcome.given:
+                holds = dice.recorder.finished(number(results[outcome.given]))
+                numbers[name] = value.given(holds)
+            else:
+                numbers[name] = dice.recorder.finished(value)
+        return numbers
+
+
+def scenario(name: str, /, *examples: Example, **outcomes: Outcome) -> Callable[[Play], Scenario]:
+    """Declare `rule(dice, s: YourSettings)` as a scenario. Its docstring is its question."""
+
+    def declare(rule: Play) -> Scenario:
+        parameters = list(inspect.signature(rule).parameters)
+        sheet = get_type_hints(rule).get(parameters[-1]) if len(parameters) == 2 else None
+        if not (isinstance(sheet, type) and issubclass(sheet, Settings)):
+            raise OddsmithError(f"{name}: write the rule as def rule(dice, s: YourSettings)")
+        if not outcomes:
+            raise OddsmithError(f"{name}: declare at least one outcome")
+        rule.__qualname__ += ".rule"  # the scenario takes its name, so pickle finds it here
+        question = (inspect.getdoc(rule) or name).partition("\n")[0]
+        return Scenario(name, question, sheet.declared(), outcomes, rule, sheet, examples)
+
+    return declare

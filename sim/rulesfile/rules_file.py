@@ -1,0 +1,166 @@
+"""Opens a rules file. Every key is checked, and nothing in it is ever run."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from oddsmith.sim.errors import OddsmithError, at, find, plain_name
+from oddsmith.sim.language.formula import is_name
+from oddsmith.sim.model.scenario import Scenario
+from oddsmith.sim.model.targets import Goal, Target
+from oddsmith.sim.rules import SHIPPED
+from oddsmith.sim.rulesfile.own import Source, own_scenario
+from oddsmith.sim.rulesfile.rulebook import Rulebook, Subject, holders
+from oddsmith.sim.rulesfile.toml import flattened, keyed, parse, read_text, shaped
+from oddsmith.sim.user_input import read_whole
+
+FORMAT = 1
+_KEYS = ("title", "format", "scenario", "characters", "ranges", "targets")
+
+
+def load(path: str | PathLike[str], known: Iterable[Subject] = ()) -> Rulebook:
+    """The file may also change the scenarios in `known` that were declared in Python."""
+    with at(path):
+        return loads(read_text(Path(path)), str(path), known)
+
+
+def loads(text: str, file: str, known: Iterable[Subject] = ()) -> Rulebook:
+    tables = parse(text)
+    # First, since a later format may have sections that this one would call misspelt.
+    with at("format"):
+        if read_whole(_section(tables, "format", FORMAT), 1, 1000) > FORMAT:
+            raise OddsmithError("this file needs a newer Oddsmith")
+    book = Rulebook(file=file, text=text).including(known)
+    with at("scenario"):
+        own = shaped(_section(tables, "scenario", {}), dict)
+    tables = keyed(tables, "section", [*_KEYS, *SHIPPED, *book.own, *own])
+    with at("title"):
+        book = replace(book, title=shaped(tables.get("title", ""), str))
+
+    book = book.including(_own_scenarios(book, own))
+
+    # In this order, a rule set's own section overrides the base game's.
+    for section in (name for name in (*SHIPPED, *book.own) if name in tables):
+        with at(f"[{section}]"):
+            book = _with_changes(book, section, shaped(tables[section], dict))
+    with at("ranges"):
+        book = replace(book, ranges=_ranges(book, tables.get("ranges", {})))
+    with at("characters"):
+        sheets = shaped(tables.get("characters", {}), dict)
+        book = replace(
+            book, characters={name: _character(book, name, sheets[name]) for name in sheets}
+        )
+    with at("targets"):
+        listed = shaped(tables.get("targets", []), list)
+        return replace(book, targets=[_target(book, n, spec) for n, spec in enumerate(listed, 1)])
+
+
+def _own_scenarios(book: Rulebook, specs: dict[str, Any]) -> list[Scenario]:
+    """Each is read when it is first called, since its outcomes tell its caller's."""
+    spellings: dict[str, str] = {}
+    for name in specs:
+        with at(f"scenario.{name}"):
+            if plain_name(name) in (*_KEYS, *SHIPPED, *map(plain_name, book.own), *spellings):
+                raise OddsmithError("that name is taken")
+            if not is_name(name.replace("-", "_").replace(" ", "_")):
+                raise OddsmithError("name a scenario with letters, digits and _")
+            spellings[plain_name(name)] = name
+    done: dict[str, Scenario] = {}
+
+    def named(called: str) -> Scenario:
+        if (name := spellings.get(plain_name(called))) is None:
+            return book.scenario(called)
+        if name not in done:
+            with at(f"scenario.{name}"):
+                source = Source(
+                    book.file, book.text, [*spellings, *map(plain_name, book.own)], named
+                )
+                done[name] = own_scenario(name, specs[name], source)
+        return done[name]
+
+    # A scenario gets the other scenarios from the rulebook that hands it out.
+    read = list(map(named, specs))
+    return [replace(each, rule=replace(each.rule, scenarios=book.scenario)) for each in read]  # type: ignore[type-var]
+
+
+def _section(tables: dict[str, Any], name: str, absent: object) -> object:
+    return next((value for key, value in tables.items() if plain_name(key) == name), absent)
+
+
+def _with_changes(book: Rulebook, section: str, table: dict[str, Any]) -> Rulebook:
+    scenarios = book.reach(section)
+    # A table named after one scenario, such as [tattoo.drain], changes that scenario alone.
+    by_name = {each.short_name: each for each in scenarios if each.shipped_in == section}
+    alone = {
+        key: by_name[name]
+        for key, value in table.items()
+        if isinstance(value, dict) and (name := plain_name(key)) in by_name
+    }
+    book = book.changed(_once({key: table[key] for key in table if key not in alone}), scenarios)
+    for key, scenario in alone.items():
+        book = book.changed(_once(table[key]), [scenario])
+    return book
+
+
+def _once(table: dict[str, Any]) -> dict[str, Any]:
+    changes: dict[str, Any] = {}
+    for key, value in flattened(table):
+        if plain_name(key) in changes:
+            raise OddsmithError(f"{key} is given twice")
+        changes[plain_name(key)] = value
+    return changes
+
+
+def _ranges(book: Rulebook, raw: object) -> dict[str, dict[str, list[Any]]]:
+    ranges: dict[str, dict[str, list[Any]]] = {}
+    for section, table in keyed(raw, "rule set", [*SHIPPED, *book.own]).items():
+        with at(section):
+            for typed, values in _once(shaped(table, dict)).items():
+                for scenario, name in holders(typed, book.reach(section)):
+                    ranges.setdefault(scenario.name, {}).update(scenario.varied({name: values}))
+    return ranges
+
+
+def _character(book: Rulebook, name: str, raw: object) -> dict[str, Any]:
+    with at(name):
+        sheet = _once(shaped(raw, dict))
+        games = [book.game(section) for section in (*SHIPPED, *book.own)]
+        for key in sheet:
+            found = holders(key, [each for game in games for each in game])
+            if all(each.settings[setting].kind == "knob" for each, setting in found):
+                raise OddsmithError(f"{key} is a knob. It belongs in its rule set's section")
+        playing = [
+            game
+            for game in games
+            if set(sheet) <= {plain_name(n) for each in game for n in each.settings}
+        ]
+        if not (sheet and playing):
+            raise OddsmithError("give a character some inputs, all from one game")
+        for game in playing:
+            book.changed(sheet, game)
+    return sheet
+
+
+def _target(book: Rulebook, number: int, raw: object) -> Target:
+    with at(f"number {number}"):
+        keys = ("scenario", "goal", "title", "character", "settings", "across", "vary")
+        spec = keyed(raw, "key", keys)
+        if not {"scenario", "goal"} <= spec.keys():
+            raise OddsmithError("a target needs a scenario and a goal")
+        scenario: Scenario = book.scenario(shaped(spec["scenario"], str))
+        character = spec.get("character") and find("character", spec["character"], book.characters)
+        settings, across, vary = (_once(shaped(spec.get(key, {}), dict)) for key in keys[4:])
+        book.played_by(character, scenario).changed(settings)
+        for name in settings.keys() & {*across, *vary}:
+            raise OddsmithError(f"{name} is both set and varied")
+        return Target(
+            scenario.name,
+            Goal.read(shaped(spec["goal"], str), scenario),
+            shaped(spec.get("title", ""), str),
+            character or "",
+            settings,
+            scenario.varied(across),
+            scenario.varied(vary),
+        )

@@ -1,0 +1,60 @@
+"""Writes a variant as a rules file."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import tomlkit
+from tomlkit.items import InlineTable
+
+from oddsmith.sim.errors import plain_name
+from oddsmith.sim.model.scenario import Scenario
+from oddsmith.sim.rulesfile.rulebook import Rulebook
+from oddsmith.sim.rulesfile.rules_file import FORMAT
+
+
+def variant_text(book: Rulebook, scenario: Scenario, changes: Mapping[str, Any]) -> str:
+    """The rulebook's own file, comments and all, with these changes to a scenario written in.
+
+    Knobs go to the whole rule set. Inputs go to this scenario alone, as another may mean
+    something else by the same name.
+    """
+    document = tomlkit.parse(book.text or f"format = {FORMAT}\n")
+    section, short = scenario.rule_set, scenario.shipped_in and scenario.short_name
+    for name, value in changes.items():
+        setting = scenario.settings[name]
+        alone = [section, short] if short else [section]
+        if setting.kind == "knob" and not _holds(document, alone, name):
+            alone = [section]
+        path = [*alone, *name.split(".", 1)]
+        _write(document, path, setting.plain(setting.read(value)))
+    return tomlkit.dumps(document)
+
+
+def _spelling(table: Any, name: str) -> str:
+    return next((key for key in table if plain_name(key) == plain_name(name)), name)
+
+
+def _holds(table: Any, path: Sequence[str], name: str) -> bool:
+    for key in path:
+        table = table.get(_spelling(table, key), {})
+    head, _, last = name.partition(".")
+    return plain_name(name) in map(plain_name, table) or bool(last and _holds(table, [head], last))
+
+
+def _write(document: tomlkit.TOMLDocument, path: Sequence[str], value: Any) -> None:
+    section, *rest = path
+    table: Any = document.setdefault(_spelling(document, section), tomlkit.table())
+    while len(rest) > 1:
+        if _spelling(table, ".".join(rest)) in table:  # written as one key, in quotes
+            rest = [".".join(rest)]
+        elif _spelling(table, rest[0]) in table:
+            table = table[_spelling(table, rest.pop(0))]
+        else:
+            break
+    if len(rest) > 1 and not isinstance(table, InlineTable):
+        # A new [header] would take in any plain keys below it, so the key is dotted.
+        table[tomlkit.key(rest)] = value
+        return
+    for key in reversed(rest[1:]):
+        value = tomlkit.inline_table().append(key, value)
+    table[_spelling(table, rest[0])] = value
