@@ -17,6 +17,7 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 
 benchmark: .venv/installed-dev
+	$(PIP) -e ".[benchmark]"
 	$(BIN)/python -m benchmarks
 
 notebooks: .venv/installed-dev

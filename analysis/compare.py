@@ -47,6 +47,8 @@ _COLUMNS = [
 
 @dataclass(frozen=True)
 class Comparison:
+    """What `compare` found: the edits, and who gains and loses by them."""
+
     edits: pd.DataFrame
     differences: pd.DataFrame  # largest first
     examples: pd.DataFrame  # the published values whose verdict changed

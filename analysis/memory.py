@@ -16,6 +16,7 @@ class Cell(NamedTuple):
 @dataclass
 class Memory:
     _cells: dict[str, tuple[Play, Cell]] = field(default_factory=dict)
+    too_large: set[str] = field(default_factory=set)  # scenarios that have had to be sampled
 
     def __bool__(self) -> bool:
         return bool(self._cells)

@@ -25,6 +25,8 @@ from oddsmith.sim.user_input import read_number, read_whole
 TRIALS = 1_000_000
 SEED = 1
 
+_FEWEST = 10_000
+
 
 class Options(TypedDict, total=False):
     exact: bool | None
@@ -88,6 +90,7 @@ class Method:
     trials: int = TRIALS
     precision: float | None = None  # the widest that half an interval may be
     seed: int = SEED
+    thinning: int = 1  # a rule with loops that is too large to count gets this many times fewer
     runner: Runner = field(default_factory=Runner)
     memory: Memory = field(default_factory=Memory)
     meter: Meter = field(default_factory=Meter)
@@ -119,7 +122,9 @@ class Method:
             trials or TRIALS,
             precision,
             SEED if seed is None else seed,
-            Runner(whole("workers", 1, 1024), options.get("executor"), options.get("progress")),
+            runner=Runner(
+                whole("workers", 1, 1024), options.get("executor"), options.get("progress")
+            ),
         )
 
     @property
@@ -148,6 +153,9 @@ class Method:
         raise error
 
     def sample(self, program: Program) -> Measured:
+        if self.exact is None and self.thinning > 1 and program.has_loops:
+            fewer = max(self.trials // self.thinning, min(self.trials, _FEWEST))
+            return replace(self, trials=fewer, thinning=1).sample(program)
         turns = 10 if program.has_loops else 1
         self.meter.spent += program.size * turns * (30_000 + self.trials // 3)
         done = self.trials if self.precision is None else BATCH

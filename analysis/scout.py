@@ -15,7 +15,7 @@ from oddsmith.analysis.grid import Failure, failures_told, thinned
 from oddsmith.analysis.method import Method
 from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.wording import Wording
-from oddsmith.analysis.words import listed
+from oddsmith.analysis.words import counted, listed
 from oddsmith.sim.errors import OddsmithError
 from oddsmith.sim.graph.primitives import Array
 from oddsmith.sim.model.scenario import Scenario
@@ -68,7 +68,7 @@ class Scout:
             [xs.index(self.scenario.values[n]) for n, xs in self.axes.items()], int
         )
         self._quick = replace(method, trials=min(method.trials, _TRIALS), precision=None)
-        self._stop = method.meter.spent + effort
+        self._stop = effort  # the meter's reading at which to stop, once it has begun
         self._tried: dict[tuple[int, ...], None] = {}
         self._sights: list[Sight] = []
         self._cell = 1.0  # what one more situation costs
@@ -103,7 +103,7 @@ class Scout:
         spans = listed(self._span(say, name) for name in self.axes)
         spans = spans if len(self.axes) <= 3 else f"the usual values of {len(self.axes)} inputs"
         if not self.whole:
-            tried = f"{len(self._tried):,} combinations spread over {spans}"
+            tried = f"{counted(len(self._tried), 'case')} spread over {spans}"
         elif len(self.axes) == 1:
             tried = f"all {len(self._tried):,} values of {spans}"
         else:
@@ -134,9 +134,12 @@ class Scout:
 
     def spread(self) -> None:
         """Try the defaults, then every combination, or else as many as half the effort buys."""
+        self._stop += self.method.meter.spent
         self._cell = play = self._try(self._start[None])
         if self.sampled:  # so that each case does not first try for exact odds
             self._quick = replace(self._quick, exact=False)
+            self._stop += play
+            self._cell = play = self._try(np.where(self._start, 0, self._sizes - 1)[None])
         if self.whole or self._left() < 3 * play:
             return
         luck = np.random.default_rng(0)

@@ -89,6 +89,12 @@ class _Survey:
             return [{name: np.arange(len(values))} for name, values in axes.items()]
         return [dict(zip(axes, points.T, strict=True))]
 
+    @property
+    def _work(self) -> int:
+        """Once a scenario has proved too large to count, its other cells get only a short try."""
+        known = self.grid.scenario.name in self.method.memory.too_large
+        return self.method.work // (_WORTH_JOINING if known and not self.method.exact else 1)
+
     def fill(self) -> None:
         whole = tuple(map(np.arange, self.grid.trials.shape))
         settings = self.grid.scenario.settings
@@ -103,7 +109,7 @@ class _Survey:
         while waiting:
             wave, waiting = waiting[:64], waiting[64:]
             planned = [each for block in wave for each in self._planned(block)]
-            jobs = ((program, self.method.work) for _, program in planned)
+            jobs = ((program, self._work) for _, program in planned)
             attempts = self.method.runner.map_exact(_attempt, jobs)
             for (block, _), found in zip(planned, attempts, strict=True):
                 if isinstance(found, OddsmithError):
@@ -114,10 +120,10 @@ class _Survey:
     def _instead(self, block: Block, error: OddsmithError) -> list[Block]:
         """What is left to try when a block fails."""
         too_large = isinstance(error, TooManyStatesError)
-        self.method.meter.spent += self.method.work * too_large
+        self.method.meter.spent += 5 * self._work * too_large
         if _size(block) > 1:
             ends = (tuple(span[end] for span in block) for end in _ENDS)
-            costly = too_large and self._exceed(ends, self.method.work // _WORTH_JOINING)
+            costly = too_large and self._exceed(ends, self._work // _WORTH_JOINING)
             return self._singly(block) if costly else _pieces(block)
         if isinstance(error, TooManyStatesError):
             self._sample([block], error)
@@ -136,7 +142,7 @@ class _Survey:
             else:
                 cells.append(cell)
         may_sample = not self.method.exact and len(cells) > 2
-        if may_sample and self._exceed([cells[0], cells[-1]], self.method.work):
+        if may_sample and self._exceed([cells[0], cells[-1]], self._work):
             self._sample(cells)  # trying those between would waste time
             return []
         return cells
@@ -226,6 +232,8 @@ class _Survey:
         method = self.method.quietly()
         sample = partial(method.instead_of_exact, error=why) if why else method.sample
         for cell in cells:
+            if method.exact is None:
+                method.memory.too_large.add(self.grid.scenario.name)
             try:
                 self._store_cell(cell, self._recalled(cell) or _cell(sample(self._program(cell))))
             except OddsmithError as error:

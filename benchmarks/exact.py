@@ -6,12 +6,13 @@ from functools import partial
 import oddsmith
 from benchmarks.other_peers import icepool_sweep
 from benchmarks.timing import against, best, table
-from oddsmith.sim import odds, rolls
+from oddsmith.sim.dice import odds, tables
+from oddsmith.sim.rules.shadowrun import dice
 
 
 def forget():
     """So that every timed grid is one not run before."""
-    for module in (odds, rolls):
+    for module in (odds, tables, dice):
         for member in vars(module).values():
             getattr(member, "cache_clear", lambda: None)()
 

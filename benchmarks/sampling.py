@@ -97,9 +97,9 @@ def every_scenario(luck, trials=4_000_000):
                 repeats=2,
             )
             times = (f"{1e9 * t / trials:.1f}" for t in (theirs, ours))
-            yield f"`{name}`", *times, against(theirs / ours, 3)
+            yield f"`{name}`", *times, f"{theirs / ours:.1f}x"
 
-    headings = ["Scenario", "NumPy", "Oddsmith", "Goal 3x"]
+    headings = ["Scenario", "NumPy", "Oddsmith", "Ratio"]
     table(
         f"Every other scenario with dice: {trials:,} trials on one core, in ns a trial",
         headings,
@@ -125,7 +125,7 @@ def rules_files(luck, trials=10_000_000):
 
 def fights(luck, trials=4_000_000):
     rows, health = [], luck.randint(20, 40)
-    for most in (10, 30, 100):
+    for most in (20, 100, 1000):
         settings = {"health": health, "most": most}
         agree(by_hand.simulate(by_hand.fight, 200_000, **settings), "fight", settings, FIGHT)
         ours = partial(oddsmith.run, "fight", settings, rules=FIGHT, workers=1)
@@ -136,7 +136,7 @@ def fights(luck, trials=4_000_000):
             repeats=2,
         )
         times = (f"{1e9 * t / trials:.0f}" for t in (theirs, sampled))
-        rows.append([most, *times, f"{theirs / sampled:.1f}x", f"{exact:.2f}"])
+        rows.append([most, *times, f"{theirs / sampled:.1f}x", f"{exact:.3f}"])
     table(
         "A designer's own fight of about eight rounds, in ns a trial",
         ["Rounds allowed", "NumPy", "Oddsmith", "Ratio", "Exact, in seconds"],

@@ -20,6 +20,7 @@ from oddsmith.reports.summary import summary
 from oddsmith.sim.errors import OddsmithError, find
 from oddsmith.sim.rulesfile.rulebook import Rulebook, Subject
 
+_THINNING = 25  # a chart of a long fight has a hundred points, and needs only two digits of each
 _PAPERS = {"a4": "a4", "letter": "us-letter"}
 
 
@@ -29,7 +30,7 @@ def write_report(
     paper = find("paper", paper, _PAPERS)
     if method.exact or method.precision:
         raise OddsmithError("a report has exact lines and sampled points, so give it only trials")
-    study = Study(book, subjects, replace(method.quietly(), exact=None), paper)
+    study = Study(book, subjects, replace(method.quietly(), exact=None, thinning=_THINNING), paper)
     titles = [rules.title for rules in study.rule_sets]
     with replacing(path, [".pdf"]) as write:
         chapters = [chapter(study, rules) for rules in study.rule_sets]

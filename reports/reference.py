@@ -127,7 +127,7 @@ def _recipe(study: Study) -> Iterator[Bullet]:
     book, method, file = study.book, study.method, Path(study.book.file).name
     packages = ("oddsmith", "numpy", "pandas", "matplotlib", "typst")
     versions = ", ".join(f"{name} {version(name)}" for name in packages)
-    yield "Dice.", f"Seed {method.seed}, and {method.trials:,} trials for each sampled point."
+    yield "Dice.", f"Seed {method.seed}, and up to {method.trials:,} trials for each sampled point."
     yield "Versions.", f"{versions}."
     names = [each if isinstance(each, str) else each.name for each in study.subjects]
     words = ["oddsmith report", *map(shell_word, names)]

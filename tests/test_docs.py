@@ -9,8 +9,11 @@ import oddsmith
 from docs import refresh
 from oddsmith.cli import app
 from oddsmith.sim import limits
+from oddsmith.sim.graph.program import Program
 from oddsmith.sim.rules import SHIPPED
+from oddsmith.sim.rules.dice import Dice
 from oddsmith.sim.rulesfile.rulebook import Rulebook
+from oddsmith.sim.rulesfile.rules_file import loads
 from tests.helpers import ROOT
 
 PAGES = {
@@ -72,6 +75,13 @@ def test_every_roll_in_the_language_reference_can_be_rolled():
 def test_a_rule_sets_page_is_in_step_with_its_code(name):
     (rules,) = Rulebook().rule_sets([name])
     assert refresh.reference(rules) in PAGES[name], "run make docs"
+
+
+def test_the_design_page_shows_the_program_that_its_rule_makes():
+    text, shown = (
+        re.search(f"```{kind}\n(.*?)```", PAGES["design"], re.S)[1] for kind in ("toml", "text")
+    )
+    assert repr(Program.of(loads(text, "").scenario("climb").play(Dice()))) == shown.strip()
 
 
 def test_every_limit_is_stated():

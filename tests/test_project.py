@@ -5,6 +5,7 @@ import tomllib
 import pytest
 import yaml
 
+import oddsmith
 from tests.helpers import ROOT
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
@@ -45,3 +46,21 @@ def test_imports_run_one_way(layer):
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.ImportFrom) and node.module.startswith("oddsmith"):
                 assert node.module.startswith(allowed), path
+
+
+SIM_LAYERS = ["graph", "dice", "evaluate", "language", "model", "rules", "rulesfile"]
+
+
+@pytest.mark.parametrize("layer", SIM_LAYERS)
+def test_the_layers_of_sim_import_one_way(layer):
+    above = SIM_LAYERS[SIM_LAYERS.index(layer) + 1 :]
+    for path in (ROOT / "sim" / layer).rglob("*.py"):
+        imported = re.findall(r"from oddsmith\.sim\.(\w+)", path.read_text(encoding="utf-8"))
+        assert not set(imported) & set(above), path
+
+
+def test_every_public_name_has_a_docstring_of_its_own():
+    for name in oddsmith.__all__:
+        text = getattr(oddsmith, name).__doc__
+        assert text, name
+        assert not text.startswith(f"{name}("), name

@@ -314,11 +314,13 @@ def _test(value: Value) -> Number:
 
 
 def floor(value: Value) -> Number:
+    """Rounded down."""
     value = number(value)
     return Number(nodes.quotient(value.top, value.bottom), 1, value.faults)
 
 
 def ceil(value: Value) -> Number:
+    """Rounded up."""
     value = number(value)
     top = nodes.add(value.top, nodes.subtract(value.bottom, 1))
     return floor(Number(top, value.bottom, value.faults))
@@ -330,14 +332,17 @@ def nearest(value: Value) -> Number:
 
 
 def minimum(first: Value, *others: Value) -> Number:
+    """The least of the values, trial by trial."""
     return reduce(lambda a, b: _combine(nodes.lesser, a, b), others, number(first))
 
 
 def maximum(first: Value, *others: Value) -> Number:
+    """The greatest of the values, trial by trial."""
     return reduce(lambda a, b: _combine(nodes.greater, a, b), others, number(first))
 
 
 def clip(value: Value, low: Value, high: Value) -> Number:
+    """The value, held between two others."""
     return minimum(maximum(value, low), high)
 
 

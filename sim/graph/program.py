@@ -247,7 +247,7 @@ class _Layout:
 def _in_order(wanted: Sequence[Term]) -> list[Node]:
     """Every node that is needed, each after its own values."""
     done: dict[Node, None] = {}
-    roots = list(wanted)
+    roots, entered = list(wanted), set[Block]()
     for root in roots:
         path = [root] if isinstance(root, Node) else []
         while path:
@@ -257,6 +257,10 @@ def _in_order(wanted: Sequence[Term]) -> list[Node]:
             elif (each := path.pop()) not in done:
                 done[each] = None
                 roots += needs(each)[len(each.args) :]
+                block = each.block
+                while block.parent and block not in entered:
+                    entered.add(block)
+                    roots.append((block := block.parent).test)
     if len(done) > limits.OPERATIONS:
         raise TooLargeError(f"this rule has more than {limits.OPERATIONS:,} operations")
     return list(done)

@@ -126,6 +126,7 @@ def test_a_duel_is_played_to_its_end(hp, means):
         ("x = 0\nfor i in 1..2:\n  n = d2 - 1\n  r = 6 / n\n  x += r if n else 0", 6),
         ("mood = 'calm'\nx = 0\nwhile mood != 'Angry':\n  x += 1\n  if d4 == 1: mood = 'angry'", 4),
         ("weapon = d8\nx = roll(2, weapon)", 9),
+        ("x = 1\nif d2 == 1:\n  while d2 > 2:\n    x += 1", 1),
         ("x = 0\nfor i in 1..2:\n  x += blow(bonus=i).harm", 8),
     ],
 )
@@ -185,43 +186,9 @@ def test_a_script_past_the_limits_is_refused(scenario):
             oddsmith.run("mine", rules=scenario(lines))
 
 
-PIECES = [
-    "x",
-    "y",
-    "=",
-    "+=",
-    "-=",
-    "*=",
-    "if",
-    "elif",
-    "else",
-    "while",
-    "for",
-    "in",
-    "1..3",
-    ":",
-    ":",
-    "break",
-    "continue",
-    "d4",
-    "2",
-    "(",
-    ")",
-    "<",
-    "and",
-    "not",
-    "'a'",
-    "#",
-    "true",
-    "pass",
-    "..",
-    "[",
-    "]",
-    "count(",
-    ".",
-    "max(x,",
-    "roll(2,",
-] + ["\n", "\n", "\n  ", "\n    ", "\nx = "] * 3
+WORDS = """x y = += -= *= if elif else while for in 1..3 : : break continue d4 2 ( ) < and not 'a' #
+    true pass .. [ ] count( . max(x, roll(2,"""
+PIECES = WORDS.split() + ["\n", "\n", "\n  ", "\n    ", "\nx = "] * 3
 
 
 @settings(max_examples=400)

@@ -50,7 +50,11 @@ def test_a_values_bounds_are_those_that_play_reaches(rules_file, count):
     rules = rules_file(f"""
         [scenario.poison]
         outcomes = ["left", "rounds"]
-        rounds = {{ count = {count}, until = "left <= 0", start.left = "3d6", each.left = "left - ceil(left / 2)" }}
+        [scenario.poison.rounds]
+        count = {count}
+        until = "left <= 0"
+        start.left = "3d6"
+        each.left = "left - ceil(left / 2)"
     """)
     left = oddsmith.run("poison", rules=rules).statistics("left")
     assert -1e-5 < left.low <= left.high < 1e-5

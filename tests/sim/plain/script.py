@@ -24,7 +24,7 @@ def outcomes_of(formula, values):
 
 
 def compiled(lines, code, loop=None):
-    """Into rows of (set, name, formula), (unless, formula, label), (go, label) and (label, label)."""
+    """Into rows: (set, name, formula), (unless, formula, label), (go, label), (label, label)."""
     while lines:
         head = lines.pop(0)
         depth, body = len(head) - len(head.lstrip()), []
