@@ -1,7 +1,7 @@
 """A scenario's statistics at every combination of some settings."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any, NamedTuple, TypeAlias
 
@@ -75,6 +75,17 @@ class Grid:
             if self.scenario.outcomes[name].required:
                 allowed = allowed & (self.mean(name) > 0)
         return allowed
+
+    def forbidden(self) -> Array:
+        """The cells that could be worked out, but that the rules do not allow."""
+        return self.played & ~self.allowed()
+
+    def within_the_rules(self, outcomes: Iterable[str]) -> "Grid":
+        """These outcomes alone, with no value in the cells that the rules do not allow."""
+        kept = {
+            name: np.where(self.forbidden(), np.nan, self.statistics[name]) for name in outcomes
+        }
+        return replace(self, statistics=kept)
 
     def frame(self) -> pd.DataFrame:
         """Tidy: a row for each cell and outcome."""

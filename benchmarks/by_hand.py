@@ -17,11 +17,12 @@ HIT = np.array([(6 - (max(tn, 2) - 1) % 6) / 6 ** ((max(tn, 2) + 5) // 6) for tn
 
 def simulate(peer, trials, **settings):
     """The mean of each outcome, by way of its distribution."""
-    rng, sums = np.random.default_rng(1), {}
+    rng, sums, counts = np.random.default_rng(1), {}, {}
     for start in range(0, trials, BATCH):
         for name, values in peer(rng, min(BATCH, trials - start), **settings).items():
             sums[name] = sums.get(name, 0) + _total(values)
-    return {name: total / trials for name, total in sums.items()}
+            counts[name] = counts.get(name, 0) + len(values)
+    return {name: total / counts[name] for name, total in sums.items()}
 
 
 def _total(values):
@@ -74,6 +75,14 @@ def tattoo_drain(rng, n, force=4):
     return {"boxes": boxes, "wounded": boxes > 0}
 
 
+def _harm(boxes, force):
+    return {
+        "caster_boxes": boxes,
+        "caster_physical": boxes if force > 6 else np.maximum(boxes - 10, 0),
+        "caster_knocked_out": boxes >= 10,
+    }
+
+
 def _quicken(rng, n, force, caster_dice):
     made = hits(rng, n, 5, 4, 2)
     own = hits(rng, n, caster_dice, 7, 3)
@@ -84,7 +93,7 @@ def _quicken(rng, n, force, caster_dice):
         "bound": bound,
         "successes": successes,
         "effect": effect,
-        "caster_boxes": drain(rng, n, 6, tn) + drain(rng, n, 6, tn),
+        **_harm(drain(rng, n, 6, tn) + drain(rng, n, 6, tn), force),
         "wearer_boxes": drain(rng, n, 5 + successes - effect, tn + 1) * bound,
     }
 
@@ -103,8 +112,8 @@ def tattoo_ink(rng, n, force=4):
     return {
         "ink_made": mixed > 0,
         "ink_days": 10 / np.maximum(mixed, 1),
-        "inking_days": force**2 / np.clip(made, 1, 2),
-        "quality": np.maximum(made - 2, 0),
+        "inking_days": force**2 / np.clip(made[mixed > 0], 1, 2),
+        "quality": np.maximum(made[mixed > 0] - 2, 0),
     }
 
 
@@ -112,13 +121,15 @@ def tattoo_creation(rng, n, force=4):
     mixed = hits(rng, n, 6, math.ceil(force / 2))
     made, cast = _quicken(rng, n, force, 18)
     inked = mixed > 0
-    days = 10 / np.maximum(mixed, 1) + force**2 / np.clip(made, 1, 2) + force**2 // 2 / 24
+    bound = cast["bound"] & inked
+    days = 10 / np.maximum(mixed, 1) + inked * force**2 / np.clip(made, 1, 2)
+    days += bound * (force**2 // 2 / 24)
     return {
-        "bound": cast["bound"] & inked,
-        "effect": (effect := cast["effect"] * inked),
+        "bound": bound,
+        "effect": (effect := cast["effect"][bound]),
         "attribute_bonus": np.minimum(effect // 2, force),
-        "caster_boxes": cast["caster_boxes"] * inked,
-        "wearer_boxes": cast["wearer_boxes"] * inked,
+        **_harm(cast["caster_boxes"][inked], force),
+        "wearer_boxes": cast["wearer_boxes"][bound],
         "days": days,
     }
 
@@ -127,8 +138,8 @@ def tattoo_upgrade(rng, n, force=4, added_force=2):
     made, own, tn = hits(rng, n, 5, 4, 2), hits(rng, n, 18, 7, 3), (force + added_force) // 2 + 1
     return {
         "recast": own > 0,
-        "successes": (own + np.maximum(made - 2, 0)) * (own > 0),
-        "caster_boxes": drain(rng, n, 6, tn) + drain(rng, n, 6, tn),
+        "successes": (own + np.maximum(made - 2, 0))[own > 0],
+        **_harm(drain(rng, n, 6, tn) + drain(rng, n, 6, tn), force + added_force),
         "inking_days": ((force + added_force) ** 2 - force**2) / np.clip(made, 1, 2),
     }
 
@@ -141,27 +152,27 @@ def tattoo_book(rng, n, force=4):
     effect, speed, tn = hits(rng, n, 18, 5), hits(rng, n, 8, 18), force // 2 + 1
     return {
         "bound": effect > 0,
-        "effect": effect,
-        "caster_boxes": drain(rng, n, 6, tn) + drain(rng, n, 6, tn),
-        "turns": np.array([20, *(10 // np.arange(1, 9))])[speed],
+        "effect": effect[effect > 0],
+        **_harm(drain(rng, n, 6, tn) + drain(rng, n, 6, tn), force),
+        "turns": np.array([20, *(10 // np.arange(1, 9))])[speed[effect > 0]],
     }
 
 
 def tattoo_dispelling(rng, n, rounds=6):
     left, clues, boxes = np.full(n, 8), np.zeros(n, int), np.zeros(n, int)
-    unwarned, trying = np.zeros(n, bool), np.arange(n)
+    trying = np.arange(n)
     penalty = np.array([0, 1, 1, 2, 2, 2, 3, 3, 3, 3])
     for _ in range(rounds):
         stripped = np.minimum(hits(rng, None, 8, 4 + penalty[boxes[trying]]), left[trying])
         left[trying] -= stripped
-        unwarned[trying] = (left[trying] == 0) & (clues[trying] < 3)
-        clues[trying] += hits(rng, None, 4, np.maximum(7 - stripped, 2)) * (stripped > 0)
+        in_time = (stripped > 0) & (left[trying] > 0)
+        clues[trying] += hits(rng, None, 4, np.maximum(7 - stripped, 2)) * in_time
         boxes[trying] += drain(rng, len(trying), 6, 3)
         trying = trying[(left[trying] > 0) & (boxes[trying] < 10)]
     return {
         "gone": left == 0,
         "noticed": clues >= 3,
-        "gone_unnoticed": unwarned,
+        "gone_unnoticed": (left == 0) & (clues < 3),
         "effect_left": left,
         "dispeller_boxes": np.minimum(boxes, 10),
     }
@@ -195,6 +206,7 @@ def tattoo_campaign(rng, n, sessions=20, repair_after=1):
         force[hurt] -= 1
         lost[hurt] += 1
         mended = hurt[4 - force[hurt] >= repair_after]
+        mended = mended[hits(rng, len(mended), 18, 7, 3) > 0]
         karma[mended] += 8 - prices[force[mended]]
         repairs[mended] += 1
         force[mended] = 4
@@ -265,21 +277,24 @@ def astral_quest(rng, n, rating=6):
 def astral_creation(rng, n, essence=6):
     design, ritual = hits(rng, n, 12, 10), hits(rng, n, 12, 7)
     weeks, days = 39 / np.maximum(design, 1), 39 / np.maximum(ritual - 4, 1)
+    knows = _quest(rng, n, essence)
+    designed = knows & (design > 0)
+    created = designed & (ritual > 0)
     return {
-        "created": _quest(rng, n, essence) & (design > 0) & (ritual > 0),
-        "design_weeks": weeks,
-        "ritual_days": days,
-        "days": d6(rng, n, essence) / 24 + 7 * weeks + days,
-        "stress": 2.5 - 0.125 * np.minimum(ritual, 4),
+        "created": created,
+        "design_weeks": weeks[knows],
+        "ritual_days": days[designed],
+        "days": d6(rng, n, essence) / 24 + 7 * weeks * knows + days * designed,
+        "stress": 2.5 - 0.125 * np.minimum(ritual[created], 4),
     }
 
 
 def astral_attack(rng, n):
-    reached, (defended, destroyed) = _quest(rng, n, 10), np.zeros((2, n), bool)
+    reached, destroyed = _quest(rng, n, 10), np.zeros(n, bool)
     there = np.flatnonzero(reached)
-    defended[there] = helped = _quest(rng, m := len(there), 4, 6, [6] * 7)
+    helped = _quest(rng, m := len(there), 4, 6, [6] * 7)
     destroyed[there] = hits(rng, m, 6, 3) > hits(rng, m, 3, 6) + helped * hits(rng, m, 6, 6)
-    return {"reached": reached, "defended": defended, "destroyed": destroyed}
+    return {"reached": reached, "defended": helped, "destroyed": destroyed}
 
 
 def astral_implants(rng, n):
@@ -304,7 +319,7 @@ def penetration_spell(rng, n, level=10):
         "cast": cast,
         "penetrates": cast & (penetration > 20 + stress_die(rng, n)),
         "fatigued": botch | (27 + die < level),
-        "penetration": penetration * cast,
+        "penetration": penetration[cast],
     }
 
 
@@ -315,17 +330,17 @@ def penetration_spontaneous(rng, n, level=10):
     return {
         "botch": botch,
         "cast": cast,
-        "penetration": penetration * cast,
-        "penetrates": cast & (penetration > 20 + stress_die(rng, n)),
+        "penetration": penetration[cast],
+        "penetrates": cast & (penetration > 5 + stress_die(rng, n)),
     }
 
 
-def penetration_device(rng, n, bought=14):
-    return {"penetrates": stress_die(rng, n) < 2 * bought - 20}
+def penetration_device(rng, n, bought=2):
+    return {"penetrates": stress_die(rng, n) < 6 + bought}
 
 
 def penetration_budget(rng, n, spare_levels=14):
-    return penetration_device(rng, n, spare_levels)
+    return {"penetrates": stress_die(rng, n) < 2 * spare_levels - 10}
 
 
 def penetration_potion(rng, n, lab_total=40):
@@ -338,7 +353,7 @@ def penetration_parma(rng, n, attack=55):
 
 def penetration_certamen(rng, n, rival=33):
     (die, botch), (rival_die, rival_botch) = stress_roll(rng, n), stress_roll(rng, n)
-    return {"wins": ~botch & (rival_botch | (die + (31 - rival) > rival_die))}
+    return {"wins": ~botch & (rival_botch | (die + (34 - rival) > rival_die))}
 
 
 def anchor_dismantle(rng, n, creator_skill=2):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from operator import attrgetter
 
 import numpy as np
 
@@ -88,8 +89,8 @@ def _characters(study: Study, rules: RuleSet) -> list[tuple[str, ...]]:
 
 
 def _card_tables(study: Study, card: Sequence[Question]) -> Iterator[Block]:
-    for (name, vary), group in groupby(card, lambda question: (question.scenario, question.vary)):
-        scenario, questions = study.book.scenario(name), list(group)
+    for (name, vary, settings), group in groupby(card, attrgetter("scenario", "vary", "settings")):
+        scenario, questions = study.book.scenario(name).changed(settings), list(group)
         outcomes = [question.outcomes[0] for question in questions]
         outcomes += [each for each, outcome in scenario.outcomes.items() if outcome.required]
         grid = survey(scenario, scenario.varied(vary), study.method, outcomes, tolerant=True)
@@ -113,13 +114,14 @@ def _card_table(study: Study, question: Question, grid: Grid) -> Block:
         ]
         for value, *row in zip(axes[down], means, allowed, strict=True)
     ]
+    forbidden = "The rules do not allow the cases marked n/a. " * bool(grid.forbidden().any())
     return blocks.table(
         [short(scenario.settings[down].label), *columns],
         rows,
         [1] + [0] * len(columns),
         title=f"{question.ask}: {say.term(outcome.label)}" if question.ask else outcome.label,
         note=f"{study.given(scenario, [name], axes)} {sentence(grid.method)}. "
-        f"{failures_told(scenario, grid.failures, 'cell')}".strip(),
+        f"{forbidden}{failures_told(scenario, grid.failures, 'cell')}".strip(),
         group="".join(short(scenario.settings[each].label) for each in across),
     )
 

@@ -34,10 +34,17 @@ def question_chart(study: Study, question: Question) -> Block:
     scenario = study.book.scenario(question.scenario).changed(question.settings)
     axes = scenario.varied(question.vary)
     across, values = next(iter(axes.items()))
+    left_out: set[str] = set()
 
     def grid(version: Scenario, over: Axes, exact: bool | None = None) -> Grid:
         version, method = version.changed(question.settings), replace(study.method, exact=exact)
-        return survey(version, over, method, question.outcomes, tolerant=True)
+        required = [name for name, outcome in version.outcomes.items() if outcome.required]
+        if set(required) & set(question.outcomes):  # the chart itself tells what is allowed
+            return survey(version, over, method, question.outcomes, tolerant=True)
+        whole = survey(version, over, method, [*question.outcomes, *required], tolerant=True)
+        if whole.forbidden().any():
+            left_out.add("Cases that the rules do not allow are left out.")
+        return whole.within_the_rules(question.outcomes)
 
     now = grid(scenario, axes)
     fine = finely(scenario.settings[across], values)
@@ -67,7 +74,7 @@ def question_chart(study: Study, question: Question) -> Block:
         )
     else:
         notes.append("Exact.")
-    notes.append(failures_told(scenario, now.failures, "point"))
+    notes += [*left_out, failures_told(scenario, now.failures, "point")]
     if now.cut_off.any():
         notes.append(sentence(cut_off_told(now.cut_off.min(), now.cut_off.max())) + ".")
     if question.kind == "trend" and not any(scenario.outcomes[x].of for x in question.outcomes):

@@ -39,7 +39,6 @@ def along_numbers(scenario: Scenario, method: Method, effort: int) -> Iterator[F
         scout = Scout([scenario], list(scenario.outcomes), method, share, along=name)
         if further := bool(scout.axes) and 4 * (method.meter.spent - began) < share:
             scout.spread()
-            scout.spread()
             yield from faults(scenario, scout.failures)
         for outcome in outcomes:
             found = []

@@ -71,4 +71,9 @@ def cost(label: str, unit: str, *, given: str = "", when: str = "") -> Outcome:
     return Outcome(label, unit, good=False, cost=True, given=given, when=when)
 
 
+def only_if(given: str, when: str, /, **outcomes: Outcome) -> dict[str, Outcome]:
+    """Several outcomes that share one condition."""
+    return {name: replace(each, given=given, when=when) for name, each in outcomes.items()}
+
+
 LEGAL = Outcome("Allowed by the rules", "chance", good=True, required=True)

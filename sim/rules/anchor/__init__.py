@@ -8,7 +8,8 @@ RULES = RuleSet(
     "Spell anchors",
     with_examples(
         __name__,
-        *(contests.dismantle, contests.dispel, contests.ward, contests.exert),
+        *(contests.dismantle, contests.until_dismantled, contests.dispel),
+        *(contests.ward, contests.exert),
         *(builds.build, builds.pausing, career.career),
     ),
     credit="Rules and figures from “Stars Without Number: Making Know Magic Less of a Ribbon "

@@ -44,7 +44,7 @@ class Runed(Burden):
 
     @property
     def skill_needed(self) -> Number:
-        return maximum(self.anchor_level, self.highest_rune(self.counted))
+        return self.skill_for(self.counted)
 
 
 class Build(Runed, Overclocking, Reach):
@@ -52,6 +52,7 @@ class Build(Runed, Overclocking, Reach):
     other_strain = Whole("System Strain already carried", 0, 0, 30, usual=(0, 10), better=-1)
     spell_levels = Whole("Levels of spells stored, in all", 0, 0, 30, usual=(0, 5))
     spells = Whole("Spells stored", 1, 1, 10, usual=(1, 3))
+    spell_slots = Whole("Maker's spell slots", 4, 0, 30, usual=(1, 7, 3), better=1)
     spell_radius = Whole("Radius of a stored spell, in feet", 0, 0, 10_000, usual=(0, 100, 10))
     focus = Choice("Focus that a held spell needs", "none", FOCUS)
     kit = Switch("The maker has an engraving kit", True)
@@ -99,10 +100,14 @@ class Build(Runed, Overclocking, Reach):
     skill_too_low=chance("The maker's skill is too low", good=False),
     too_much_strain=chance("More strain than Constitution", good=False),
     too_many_spells=chance("Too many spell levels", good=False),
+    too_few_spell_slots=chance("More spells than the maker has slots", good=False),
     focus_too_deep=chance("The spell's focus is too deep", good=False),
     outranked=chance("A rune is above the anchor's level, allowed or not"),
+    no_trigger=chance("A stored spell has no trigger to cast it", good=False),
     strain=STRAIN,
-    slots_left=Outcome("Slots left", "slots", good=True),
+    spell_slots_locked=cost("Spell slots locked until it is spent", "slots"),
+    spell_slots_left=Outcome("Spell slots left to the maker", "slots", good=True),
+    slots_left=Outcome("Rune slots left", "slots", good=True),
     spell_capacity=Outcome("Spell levels that it holds", "levels", good=True),
     components=cost("Components", "components"),
     pretech=cost("Pretech components", "components"),
@@ -121,12 +126,15 @@ def build(dice: Dice, s: Build) -> Outcomes:
     runes, strain = s.counted, s.strain(s.counted)
     capacity = s.of_anchor(s.anchor_spell_levels)
     held = s.spell_levels if s.capacity_is_total else ceil(s.spell_levels / s.spells)
+    locked = where(s.spell_levels > 0, s.spells, 0)
+    commands = added_up(s.rune_commands, runes)
     faults = {
         "too_many_runes": s.slots_left(runes) < 0,
         "rune_too_high": s.rune_too_high(runes),
         "skill_too_low": s.skill < dice.note("Know Magic needed", s.skill_needed),
         "too_much_strain": strain + s.other_strain > s.constitution,
         "too_many_spells": held > capacity,
+        "too_few_spell_slots": locked > s.spell_slots,
         "focus_too_deep": FOCUS.index(s.focus) > s.of_anchor(s.anchor_focus),
     }
     advanced = s.anchor_level >= s.advanced_level
@@ -150,7 +158,10 @@ def build(dice: Dice, s: Build) -> Outcomes:
         "legal": sum(faults.values()) == 0,
         **faults,
         "outranked": s.outranked(runes),
+        "no_trigger": (locked > 0) & (s.focus == "none") & (commands == 0),
         "strain": strain,
+        "spell_slots_locked": locked,
+        "spell_slots_left": maximum(s.spell_slots - locked, 0),
         "slots_left": s.slots_left(runes),
         "spell_capacity": capacity,
         "components": components,
@@ -162,7 +173,7 @@ def build(dice: Dice, s: Build) -> Outcomes:
         "heat": heat,
         "may_fail": heat >= s.failing_heat,
         "radius": s.repeated_radius(radius, runes["repeater"]),
-        "commands": added_up(s.rune_commands, runes),
+        "commands": commands,
         "die_bonus": bonus,
     }
 

@@ -2,7 +2,7 @@
 
 from oddsmith.sim.dice.rolling import Dice
 from oddsmith.sim.graph.number import Number, minimum, number, where
-from oddsmith.sim.model.outcomes import LEGAL, Outcomes, cost
+from oddsmith.sim.model.outcomes import LEGAL, Outcomes, chance, cost, only_if
 from oddsmith.sim.model.scenario import scenario
 from oddsmith.sim.model.settings import Rule, Whole, assumption, reading
 from oddsmith.sim.rules.anchor.builds import SMITH, Runed
@@ -42,13 +42,18 @@ class Career(Runed):
 
 @scenario(
     "anchor.career",
-    level=cost(f"First character level that affords it ({TOP_LEVEL + 1} is never)", "levels"),
-    points=cost("Skill points", "points"),
+    affordable=chance(f"Affordable by level {TOP_LEVEL}", good=True),
+    **only_if(
+        "affordable",
+        "when it is first affordable",
+        level=cost("Character level", "levels"),
+        points=cost("Skill points spent", "points"),
+    ),
     legal=LEGAL,
 )
 def career(dice: Dice, s: Career) -> Outcomes:
     """At what level can a character first afford a build?"""
-    first, points = number(TOP_LEVEL + 1), s.points_for(int(s.skill_needed))
+    first, points = number(TOP_LEVEL + 1), number(0)
     # A higher skill than the build needs can be the cheaper way, for the runes that it brings.
     for skill in range(dice.note("Know Magic needed", s.skill_needed), 5):
         price, gate = s.points_for(skill), s.skill_gate(skill)
@@ -56,4 +61,9 @@ def career(dice: Dice, s: Career) -> Outcomes:
             earned = s.skill_points * (level - 1) + (s.smith == 2) * s.smith_points(level)
             sooner = (level >= gate) & (earned >= price) & (level < first)
             first, points = where(sooner, level, first), where(sooner, price, points)
-    return {"level": first, "points": points, "legal": s.holds(s.counted)}
+    return {
+        "affordable": first <= TOP_LEVEL,
+        "level": first,
+        "points": points,
+        "legal": s.holds(s.counted),
+    }

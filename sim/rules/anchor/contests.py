@@ -1,15 +1,17 @@
 """Rolls against an anchor: dismantling, dispelling, saves and Exert checks."""
 
 from functools import partial
+from typing import Any
 
 from oddsmith.sim.dice.die import Die
 from oddsmith.sim.dice.rolling import Dice
 from oddsmith.sim.graph.number import Number, Value, ceil, clip
-from oddsmith.sim.model.outcomes import LEGAL, Outcome, Outcomes, chance
+from oddsmith.sim.model.outcomes import LEGAL, Outcome, Outcomes, chance, only_if
 from oddsmith.sim.model.scenario import scenario
 from oddsmith.sim.model.settings import (
     Choice,
     Column,
+    Several,
     Switch,
     Whole,
     assumption,
@@ -28,7 +30,6 @@ from oddsmith.sim.rules.anchor.parts import (
     names,
 )
 
-DISMANTLED = chance("Chance to dismantle", good=True)
 TWO_D6 = Die([first + second for first in range(1, 7) for second in range(1, 7)])
 
 
@@ -44,11 +45,15 @@ def skill_check(dice: Dice, name: str, bonus: Number, specialist: Value = 0) -> 
     return dice.roll(name, 2 + specialist, 6, highest=2) + bonus
 
 
-class Defended(Overclocked):
+class Defended(Overclocked, Burden):
     # The anchor is the obstacle here, so its make is given, not picked.
     anchor_level = Whole("Anchor level", 2, 0, 4, step=2)
     overclocks = Whole("Overclock runes", 0, 0, 8, usual=(0, 2))
     stabilizers = Whole("Stabilization runes", 0, 0, 8, usual=(0, 2))
+
+    @property
+    def cooling_and_heat(self) -> Runes:
+        return {"overclock": self.overclocks, "stabilizer": self.stabilizers}
 
 
 class Contest(Defended):
@@ -57,6 +62,12 @@ class Contest(Defended):
     creator_specialist = Whole("Creator's Specialist level", 0, 0, 2)
     ties = reading(Choice("Winner of a tied check", "creator", ("creator", "dismantler")))
     overclock_penalty = knob(Whole("Overclock's penalty to opposed checks", 2, 0, 10, usual=(0, 4)))
+
+    @property
+    def legal(self) -> Number:
+        """Whether this creator could have made this anchor."""
+        runes = self.cooling_and_heat
+        return self.holds(runes) & (self.creator_skill >= self.skill_for(runes))
 
     def defence(self, dice: Dice) -> Number:
         """What the dismantler must beat, with the Overclock penalty counted in."""
@@ -74,29 +85,86 @@ class Dismantle(Contest):
     specialist = Whole("Dismantler's Specialist level", 0, 0, 2, better=1)
     expert = Switch("The dismantler has an Expert's reroll", False)
 
+    def margin(self, dice: Dice, defence: Number, reroll: Value) -> Number:
+        bonus = self.dismantler_skill + self.dismantler_modifier - defence
+        margin = skill_check(dice, "Dismantler's check", bonus, self.specialist)
+        again = partial(skill_check, dice, "Expert's reroll", bonus, self.specialist)
+        return dice.branch(~self.wins(margin) & reroll, again, margin)
+
 
 @scenario(
-    "anchor.dismantle", margin=Outcome("Dismantler's margin", good=True), dismantled=DISMANTLED
+    "anchor.dismantle",
+    margin=Outcome("Dismantler's margin", good=True),
+    dismantled=chance("Chance to avoid the countermeasures", good=True),
+    legal=LEGAL,
 )
 def dismantle(dice: Dice, s: Dismantle) -> Outcomes:
     """Can a dismantler get past an anchor's countermeasures?"""
-    bonus = s.dismantler_skill + s.dismantler_modifier - s.defence(dice)
-    margin = skill_check(dice, "Dismantler's check", bonus, s.specialist)
-    if s.expert:
-        again = partial(skill_check, dice, "Expert's reroll", bonus, s.specialist)
-        margin = dice.branch(~s.wins(margin), again, margin)
-    return {"margin": margin, "dismantled": s.wins(margin)}
+    margin = s.margin(dice, s.defence(dice), s.expert)
+    return {"margin": margin, "dismantled": s.wins(margin), "legal": s.legal}
+
+
+class UntilDismantled(Dismantle):
+    most_tries = Whole("Tries before giving up", 30, 1, 1000, usual=(10, 30, 10))
+    creator_rolls_again = reading(Switch("The creator's check is rolled anew at each try", True))
+
+
+@scenario(
+    "anchor.until_dismantled",
+    dismantled=chance("Chance to get past before giving up", good=True),
+    **only_if("dismantled", "until it is dismantled", tries=Outcome("Tries", "tries", good=False)),
+    set_off=Outcome("Countermeasures set off", "times", good=False),
+    legal=LEGAL,
+)
+def until_dismantled(dice: Dice, s: UntilDismantled) -> Outcomes:
+    """How many tries does it take to get past the countermeasures, if each failure stops one?"""
+    standing = None if s.creator_rolls_again else s.defence(dice)
+
+    def attempt(now: Any) -> None:
+        defence = s.defence(dice) if standing is None else standing
+        now.past, now.reroll = s.wins(s.margin(dice, defence, now.reroll)), False
+
+    end = dice.loop(
+        "Try", attempt, until=lambda now: now.past, most=s.most_tries, past=False, reroll=s.expert
+    )
+    return {
+        "dismantled": end.past,
+        "tries": end.turns,
+        "set_off": end.turns - end.past,
+        "legal": s.legal,
+    }
 
 
 class Dispel(Contest):
+    other_anchors = Several("Levels of other anchors that cover the rune", "", ("0", "2", "4"))
     dispelling_total = knob(Whole("What a Dispelling rune counts as", 12, 0, 40, usual=(8, 16)))
 
+    def is_attacked(self, dice: Dice) -> Number:
+        """The rune goes for the highest level, and for any one of several such."""
+        larger = sum(int(level) > self.anchor_level for level in self.other_anchors)
+        equal = sum(int(level) == self.anchor_level for level in self.other_anchors)
+        lot = dice.branch(equal > 0, lambda: dice.roll("The rune's choice", 1, equal + 1), 1)
+        return (lot == 1) & (larger == 0)
 
-@scenario("anchor.dispel", margin=Outcome("The rune's margin", good=True), dismantled=DISMANTLED)
+
+@scenario(
+    "anchor.dispel",
+    attacked=chance("Chance that the rune goes for this anchor", good=True),
+    margin=Outcome("The rune's margin", good=True, given="attacked", when="against this anchor"),
+    dismantled=chance("Chance that the rune dismantles it", good=True),
+    legal=LEGAL,
+)
 def dispel(dice: Dice, s: Dispel) -> Outcomes:
     """Does a Dispelling rune take an anchor down?"""
-    margin = s.dispelling_total - s.defence(dice)
-    return {"margin": margin, "dismantled": s.wins(margin)}
+    attacked = s.is_attacked(dice)
+    with dice.during("", when=attacked):
+        margin = s.dispelling_total - s.defence(dice)
+    return {
+        "attacked": attacked,
+        "margin": margin,
+        "dismantled": attacked & s.wins(margin),
+        "legal": s.legal,
+    }
 
 
 class Ward(Overclocked, Burden, Reach):
@@ -160,6 +228,7 @@ class Exert(Defended):
     "anchor.exert",
     passes=chance("Chance to pass one check", good=True),
     lasts=chance("Chance to pass every check", good=True),
+    legal=LEGAL,
 )
 def exert(dice: Dice, s: Exert) -> Outcomes:
     """Can someone force a binding open, or drag an object through a ward?"""
@@ -170,4 +239,8 @@ def exert(dice: Dice, s: Exert) -> Outcomes:
     more = ceil(s.minutes / s.check_minutes.get(s.obstacle, s.minutes)) - 1
     with dice.during("", when=passes & (more > 0)):
         failed = dice.count("Later checks failed", more, TWO_D6, at_most=ceil(needed) - 1)
-    return {"passes": passes, "lasts": passes & (failed == 0)}
+    return {
+        "passes": passes,
+        "lasts": passes & (failed == 0),
+        "legal": s.holds({s.obstacle: 1, **s.cooling_and_heat}),
+    }

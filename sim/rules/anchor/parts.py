@@ -88,6 +88,9 @@ class Burden(Anchor):
             0, *(where(count, self.rune_level[rune], 0) for rune, count in runes.items())
         )
 
+    def skill_for(self, runes: Runes) -> Number:
+        return maximum(self.anchor_level, self.highest_rune(runes))
+
     def slots_left(self, runes: Runes) -> Number:
         slots = self.of_anchor(self.anchor_slots) + (not self.bonus_is_a_rune)
         return slots - added_up(self.rune_slots, runes)

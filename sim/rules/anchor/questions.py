@@ -4,11 +4,27 @@ from oddsmith.sim.model.ruleset import Question
 
 QUESTIONS = [
     Question(
-        "How does skill fare against overclocking, with a creator of skill 2?",
+        "How does skill fare against overclocking, with a creator of skill 3?",
         "anchor.dismantle",
         ["dismantled"],
         {"dismantler_skill": "-1..4", "overclocks": "0,1,2"},
+        settings={"creator_skill": 3},
         sampled=True,
+    ),
+    Question(
+        "How many tries does it take to dismantle that creator's plain anchor?",
+        "anchor.until_dismantled",
+        ["tries"],
+        {"dismantler_skill": "-1..4"},
+        settings={"creator_skill": 3},
+        kind="luck",
+    ),
+    Question(
+        "What do stored spells take from their maker?",
+        "anchor.build",
+        ["spell_slots_locked", "spell_slots_left"],
+        {"spells": "1..4"},
+        settings={"anchor_level": 4, "skill": 4, "spell_levels": 5, "runes": "simple_trigger"},
     ),
     Question(
         "What does a ward stop for its strain?",
@@ -28,6 +44,7 @@ QUESTIONS = [
         "anchor.dispel",
         ["dismantled"],
         {"creator_skill": "0..4", "overclocks": "0,1,2"},
+        settings={"anchor_level": 0},
     ),
 ]
 
@@ -37,12 +54,14 @@ CARD = [
         "anchor.dismantle",
         ["dismantled"],
         {"dismantler_skill": "-1..4", "creator_skill": "0..4"},
+        settings={"anchor_level": 0},
     ),
     Question(
         "Dispelling",
         "anchor.dispel",
         ["dismantled"],
         {"creator_skill": "0..4", "overclocks": "0..2"},
+        settings={"anchor_level": 0},
     ),
     Question("Wards", "anchor.ward", ["stops_first_try"], {"save": "6..16:2", "ward": None}),
     Question(

@@ -17,7 +17,8 @@ RULES = RuleSet(
     with_examples(
         __name__,
         *(overstress.overstress, overstress.first_overload),
-        *(forms.form, forms.new_form, loadout.loadout, quest.quest, creation.creation),
+        *(forms.form, forms.new_form, loadout.loadout, quest.quest),
+        *(creation.creation, creation.until_created),
         *(conflicts.implants, conflicts.masking, conflicts.attack, conflicts.vehicle),
     ),
     credit="Rules and figures from “Astral Forms”, a Shadowrun mailing-list post by Barbie, "

@@ -14,7 +14,15 @@ from oddsmith.sim.model.settings import (
     knob,
     reading,
 )
-from oddsmith.sim.rules.astral.forms import NAMES, Finished, Fractions, OneForm, Reduced, Stresses
+from oddsmith.sim.rules.astral.forms import (
+    Finished,
+    Fractions,
+    OneForm,
+    Reduced,
+    Stresses,
+    name_of,
+    whole_forms,
+)
 from oddsmith.sim.rules.astral.loadout import CARRIED
 from oddsmith.sim.rules.astral.quest import Quester
 from oddsmith.sim.rules.shadowrun import Tests, pool
@@ -79,10 +87,11 @@ class Masking(Stresses, Reduced, Finished, Fractions, Tests):
 def masking(dice: Dice, s: Masking) -> Outcomes:
     """What does hiding a set of forms cost, and does a viewer see through it?"""
     needed = spent = seen = number(0)
-    for form in s.forms:
-        price = s.mask_dice(s.form_stress[form] * s.share_left(s.buy_down, s.ritual_successes))
+    # The lightest forms first, which hides the most.
+    for parts in sorted(whole_forms(s.forms), key=s.listed_stress):
+        price = s.mask_dice(s.listed_stress(parts) * s.share_left(s.buy_down, s.ritual_successes))
         price = s.rounding(price) if s.mask_each else price
-        with dice.during(NAMES[form]):
+        with dice.during(name_of(parts)):
             masked = (s.magic > 0) & (s.rounding(spent + price) <= s.magic_pool)
             dice.note("Masked", masked, yes_no=True)
             needed, spent = needed + price, spent + where(masked, price, 0)
@@ -127,7 +136,9 @@ class Attack(OneForm, Finished, Fractions, Quester):
 @scenario(
     "astral.attack",
     reached=chance("Chance that the attacker arrives", good=False),
-    defended=chance("Chance that the subject arrives too", good=True),
+    defended=chance(
+        "Chance that the subject arrives", good=True, given="reached", when="once attacked"
+    ),
     destroyed=chance("Chance that the form is destroyed", good=False),
     rating=Outcome("Rating of the attacker's quest", good=True),
     force=Outcome("The form's Force", good=True),

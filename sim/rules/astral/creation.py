@@ -1,14 +1,25 @@
 """Creating a form: the quest of knowledge, the design and the ritual."""
 
+from functools import partial
+from typing import Any
+
 from oddsmith.sim.dice.rolling import Dice
-from oddsmith.sim.graph.number import Number, ceil, maximum, minimum, number
-from oddsmith.sim.model.outcomes import Outcomes, chance, cost
+from oddsmith.sim.graph.number import Number, ceil, maximum, minimum, number, where
+from oddsmith.sim.model.outcomes import Outcome, Outcomes, chance, cost, only_if
 from oddsmith.sim.model.scenario import scenario
 from oddsmith.sim.model.settings import Choice, Rule, Switch, Whole, knob, pick, reading
 from oddsmith.sim.rules.astral.forms import Carrier, OneForm, Targets
 from oddsmith.sim.rules.astral.overstress import DIES
 from oddsmith.sim.rules.astral.quest import Quester, quest_hours
-from oddsmith.sim.rules.shadowrun import Time, pool
+from oddsmith.sim.rules.shadowrun import Retries, Time, pool
+
+CREATED = only_if(
+    "created",
+    "once created",
+    karma=cost("Karma", "karma"),
+    stress=cost("Stress", "points"),
+    dies=DIES,
+)
 
 
 class Creation(OneForm, Targets, Carrier, Quester, Time):
@@ -52,8 +63,44 @@ class Creation(OneForm, Targets, Carrier, Quester, Time):
         )
     )
 
-    def eased_design(self, dice: Dice, initial_tn: Number) -> tuple[Number, Number]:
+    @property
+    def tested(self) -> tuple[Number, Number]:
+        """The stress and complexity that set the TNs."""
+        listed = self.tests_use == "listed"
+        stress = self.form_stress[self.form] if listed else self.stress(ritual_successes=0)
+        return stress, self.complexity_of(self.form)
+
+    @property
+    def base_weeks(self) -> Number:
+        return self.design_weeks(self.design_karma, self.karma_for(self.buy_down))
+
+    @property
+    def base_days(self) -> Number:
+        return self.ritual_days(self.design_karma, self.karma_for(self.buy_down), self.creator_pays)
+
+    def knowledge_quest(self, dice: Dice) -> tuple[Number, Number]:
+        """Whether it succeeds, and its hours."""
+        rating = maximum(self.rounding(self.knowledge_rating(self.essence)), 1)
+        return self.quest(dice, rating, self.quest_dice), quest_hours(dice, rating)
+
+    def ritual_test(self, dice: Dice) -> Number:
+        tn = self.rounding(self.ritual_tn(*self.tested))
+        return self.successes(dice, "Ritual test", self.ritual_dice, tn)
+
+    def for_stress(self, ritual: Number) -> Number:
+        """The ritual's successes that go on stress. The rest go on time."""
+        useful = ceil(self.ritual_limit / self.ritual_percent)
+        return minimum(ritual, self.stress_successes, useful)
+
+    def finished(self, dice: Dice, created: Number, ritual: Number) -> dict[str, Number]:
+        """`created`, and the outcomes of CREATED."""
+        stress = self.stress(self.for_stress(ritual))
+        dies = self.dies(dice, self.carried + stress, self.essence, tested=created)
+        return {"created": created, "karma": self.karma, "stress": stress, "dies": dies}
+
+    def eased_design(self, dice: Dice) -> tuple[Number, Number]:
         """The design TN after the extra quests, and the hours that they take."""
+        initial_tn = self.rounding(self.design_tn(*self.tested))
         tn, hours = initial_tn, number(0)
         for earlier in range(self.design_quests):
             with dice.during(f"Design quest {earlier + 1}"):
@@ -67,38 +114,78 @@ class Creation(OneForm, Targets, Carrier, Quester, Time):
 @scenario(
     "astral.creation",
     created=chance("Chance to succeed first time", good=True),
-    design_weeks=cost("Time to design", "weeks"),
-    ritual_days=cost("Time for the ritual", "days"),
-    days=cost("Time for every step", "days"),
-    karma=cost("Karma, paid on success", "karma"),
-    stress=cost("Stress after the ritual", "points"),
-    dies=DIES,
+    design_weeks=cost("Time to design", "weeks", given="knows", when="after a good quest"),
+    ritual_days=cost("Time for the ritual", "days", given="designed", when="after a good design"),
+    days=cost("Time for the attempt", "days"),
+    **CREATED,
 )
 def creation(dice: Dice, s: Creation) -> Outcomes:
-    """How long does creating a form take, and how often does it work?"""
-    listed, complexity = s.form_stress[s.form], s.complexity_of(s.form)
-    stress = listed if s.tests_use == "listed" else s.stress(ritual_successes=0)
-    karmas = s.design_karma, s.karma_for(s.buy_down)
-
+    """How often does one attempt at a form work, and how long does it last?"""
     with dice.during("Quest of knowledge"):
-        rating = maximum(s.rounding(s.knowledge_rating(s.essence)), 1)
-        knows, hours = s.quest(dice, rating, s.quest_dice), quest_hours(dice, rating)
-    tn, more_hours = s.eased_design(dice, s.rounding(s.design_tn(stress, complexity)))
-    design = s.successes(dice, "Design test", s.design_dice, tn)
-    weeks = s.time_taken(s.design_weeks(*karmas), design)
-
-    ritual_tn = s.rounding(s.ritual_tn(stress, complexity))
-    ritual = s.successes(dice, "Ritual test", s.ritual_dice, ritual_tn)
-    for_stress = minimum(ritual, s.stress_successes, ceil(s.ritual_limit / s.ritual_percent))
-    days = s.time_taken(s.ritual_days(*karmas, s.creator_pays), ritual - for_stress)
-
-    created, final = knows & (design >= 1) & (ritual >= 1), s.stress(for_stress)
+        knows, hours = s.knowledge_quest(dice)
+    with dice.during("", when=knows):
+        tn, more_hours = s.eased_design(dice)
+        design = s.successes(dice, "Design test", s.design_dice, tn)
+    designed, weeks = knows & (design >= 1), s.time_taken(s.base_weeks, design)
+    with dice.during("", when=designed):
+        ritual = s.ritual_test(dice)
+    days = s.time_taken(s.base_days, ritual - s.for_stress(ritual))
+    after_the_quest = more_hours / 24 + (7 * weeks + where(design >= 1, days, 0))
     return {
-        "created": created,
+        **s.finished(dice, designed & (ritual >= 1), ritual),
+        "knows": knows,
+        "designed": designed,
         "design_weeks": weeks,
         "ritual_days": days,
-        "days": (hours + more_hours) / 24 + 7 * weeks + days,
-        "karma": s.karma,
-        "stress": final,
-        "dies": s.dies(dice, s.carried + final, s.essence, tested=created),
+        "days": hours / 24 + where(knows, after_the_quest, 0),
+    }
+
+
+class UntilCreated(Creation, Retries):
+    pass
+
+
+@scenario(
+    "astral.until_created",
+    created=chance("Chance that the form is made before giving up", good=True),
+    **only_if(
+        "created",
+        "until the form exists",
+        days=cost("Time", "days"),
+        failed_quests=Outcome("Failed quests of knowledge", "quests", good=False),
+        failed_designs=Outcome("Failed designs", "designs", good=False),
+        failed_rituals=Outcome("Failed rituals", "rituals", good=False),
+    ),
+    **CREATED,
+)
+def until_created(dice: Dice, s: UntilCreated) -> Outcomes:
+    """What does it take until a form exists, when a failed step is tried again?"""
+
+    def quest(now: Any) -> None:
+        now.knows, hours = s.knowledge_quest(dice)
+        now.days += ceil(hours / 24)
+
+    quests = dice.loop(
+        "Quest of knowledge",
+        quest,
+        until=lambda now: now.knows,
+        most=s.most_tries,
+        knows=False,
+        days=0,
+    )
+    with dice.during("", when=quests.knows):
+        tn, hours = s.eased_design(dice)
+        design_test = partial(s.successes, dice, "Design test", s.design_dice, tn)
+        design, failed_designs = s.until_it_works(dice, "Design", design_test)
+    designed = quests.knows & (design >= 1)
+    with dice.during("", when=designed):
+        ritual, failed_rituals = s.until_it_works(dice, "Ritual", partial(s.ritual_test, dice))
+    weeks = s.time_with_retries(s.base_weeks, design, failed_designs)
+    days = s.time_with_retries(s.base_days, ritual - s.for_stress(ritual), failed_rituals)
+    return {
+        **s.finished(dice, designed & (ritual >= 1), ritual),
+        "days": quests.days + (ceil(hours / 24) + ceil(7 * weeks)) + ceil(days),
+        "failed_quests": quests.turns - 1,
+        "failed_designs": failed_designs,
+        "failed_rituals": failed_rituals,
     }

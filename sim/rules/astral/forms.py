@@ -1,9 +1,10 @@
 """The catalogue of forms: their stress, complexity and price."""
 
 import re
+from collections.abc import Sequence
 
 from oddsmith.sim.dice.rolling import Dice
-from oddsmith.sim.graph.number import Number, Value, ceil, minimum
+from oddsmith.sim.graph.number import Number, Value, ceil, minimum, number
 from oddsmith.sim.model.outcomes import LEGAL, Outcome, Outcomes, cost
 from oddsmith.sim.model.ruleset import data_file
 from oddsmith.sim.model.scenario import scenario
@@ -29,8 +30,29 @@ KARMA = cost("Karma", "karma")
 STRESS = cost("Stress", "points")
 
 
+def whole_forms(parts: Sequence[str]) -> list[list[str]]:
+    """The parts of each form. A sensory base and all its add-ons are one."""
+    forms: list[list[str]] = []
+    sensory: list[str] = []
+    for part in parts:
+        if part != "sensory_base" and not FORMS[part].get("sense"):
+            forms.append([part])
+            continue
+        if not sensory:
+            forms.append(sensory)
+        sensory.append(part)
+    return forms
+
+
+def name_of(parts: Sequence[str]) -> str:
+    return NAMES[parts[0]] if len(parts) == 1 else "Sensory form"
+
+
 class Stresses(Settings):
     form_stress = Column(FORMS, "stress", Amount("Stress", 0, 0, 30, step=0.05))
+
+    def listed_stress(self, parts: Sequence[str]) -> Number:
+        return sum((self.form_stress[part] for part in parts), number(0))
 
 
 class Fractions(Settings):

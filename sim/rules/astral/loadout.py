@@ -1,7 +1,9 @@
 """A subject's whole set of forms."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from itertools import accumulate, takewhile
+from typing import NamedTuple
 
 from oddsmith.sim.dice.rolling import Dice
 from oddsmith.sim.graph.number import Number, Value, floor, maximum, number, where
@@ -17,6 +19,8 @@ from oddsmith.sim.rules.astral.forms import (
     BuyingDown,
     Catalogue,
     Finished,
+    name_of,
+    whole_forms,
 )
 from oddsmith.sim.rules.astral.overstress import OVERSTRESS, Dissolving
 
@@ -38,6 +42,27 @@ GAINED = {
     for stat, gain in row.get("gains", {}).items()
 }
 CARRIED = Several("Forms, in the order gained", "fluidity_2+speedy_thoughts_3+aural_armor_2", NAMES)
+
+
+class Cure(NamedTuple):
+    days: float
+    forms: int
+    shed: float
+
+
+def _worthwhile_cures(removals: Iterable[tuple[Number, Number]]) -> list[Cure]:
+    """From each form's days and stress: the sets to remove that shed more than any quicker one."""
+    cures = [Cure(0, 0, 0)]
+    for days, stress in removals:
+        longer = [
+            Cure(cure.days + float(days), cure.forms + 1, round(cure.shed + float(stress), 9))
+            for cure in cures
+        ]
+        ranked, cures = sorted(cures + longer, key=lambda c: (c.days, c.forms, -c.shed)), []
+        for cure in ranked:
+            if not cures or cure.shed > cures[-1].shed:
+                cures.append(cure)
+    return cures
 
 
 class Loadout(Catalogue, BuyingDown, Finished, Dissolving):
@@ -64,6 +89,16 @@ class Loadout(Catalogue, BuyingDown, Finished, Dissolving):
             by_family[FAMILIES[form]].append(gains.get(f"{form}.{stat}", 0))
         return sum(sum(each) if self.forms_stack else maximum(*each) for each in by_family.values())
 
+    def quickest_cure(
+        self, cures: list[Cure], stress: Number, essence: Number
+    ) -> tuple[Number, Number]:
+        """The days and the forms that it takes. Where nothing cures, all stress is shed."""
+        days, forms = number(cures[-1].days), number(cures[-1].forms)
+        for cure in reversed(cures):
+            enough = self.cured_when(stress - cure.shed, essence) != 0
+            days, forms = where(enough, cure.days, days), where(enough, cure.forms, forms)
+        return days, forms
+
     @property
     def legal(self) -> Value:
         before_base = takewhile(lambda form: form != "sensory_base", self.forms)
@@ -79,17 +114,17 @@ class Loadout(Catalogue, BuyingDown, Finished, Dissolving):
     legal=LEGAL,
     **OVERSTRESS,
     essence_to_gain=Outcome("Whole Essence to gain for safety", "points", good=False),
-    forms_to_remove=Outcome("Forms to remove for safety", "forms", good=False),
+    forms_to_remove=Outcome("Forms to remove in the quickest cure", "forms", good=False),
     removal_days=Outcome("Base time to remove them", "days", good=False),
     **{stat: Outcome(label, "bonus", good=True) for stat, label in GAINS.items()},
 )
 def loadout(dice: Dice, s: Loadout) -> Outcomes:
     """What does a set of forms give, and can its subject bear it?"""
-    listed = [s.form_stress[form] for form in s.forms]
-    largest_first = sorted(range(len(listed)), key=lambda each: -listed[each])
-    steps = [
-        s.buy_down_others if each != largest_first[0] else s.buy_down for each in range(len(listed))
-    ]
+    forms = whole_forms(s.forms)
+    listed = [s.listed_stress(parts) for parts in forms]
+    prices = [sum(map(s.price_of, parts)) for parts in forms]
+    largest = max(range(len(forms)), key=listed.__getitem__, default=0)
+    steps = [s.buy_down if each == largest else s.buy_down_others for each in range(len(forms))]
     stresses = [
         stress * s.share_left(n, s.ritual_successes)
         for stress, n in zip(listed, steps, strict=True)
@@ -97,30 +132,31 @@ def loadout(dice: Dice, s: Loadout) -> Outcomes:
     totals = list(accumulate(stresses, initial=number(0)))
     stress, essence = totals[-1], maximum(s.essence - s.essence_drop, 0)
 
-    dies = number(False)
+    # Who dies of an early form dissolves under the stress of that day.
+    dies, last_stress = number(False), stress
     if s.retests:
-        for form, added, total in zip(s.forms, stresses, totals[1:], strict=True):
-            with dice.during(NAMES[form]):
+        for parts, added, total in zip(forms, stresses, totals[1:], strict=True):
+            with dice.during(name_of(parts)):
                 dice.note("Total stress", total)
-                dies |= s.dies(dice, total, s.essence, tested=(added > 0) & ~dies)
+                fatal = s.dies(dice, total, s.essence, tested=(added > 0) & ~dies)
+            dies, last_stress = dies | fatal, where(fatal, total, last_stress)
+    last_essence = where(dies, s.essence, essence)
     dies |= s.dies(dice, stress, essence, tested=((essence < s.essence) | (not s.retests)) & ~dies)
 
-    # The quickest way back is to shed the largest forms first.
-    unsafe: Number = s.overstressed(stress, essence)
+    unsafe = s.overstressed(stress, essence)
     essence_to_gain = floor(stress - essence)
     essence_to_gain += ~s.cured_when(stress, essence + essence_to_gain)
-    left, still, removed, days = stress, unsafe, number(0), number(0)
-    for each in largest_first:
-        removed, days = removed + still, days + still * s.removal_days(s.price_of(s.forms[each]))
-        left -= stresses[each]
-        still &= ~s.cured_when(left, essence)
+    cures = _worthwhile_cures(zip(map(s.removal_days, prices), stresses, strict=True))
+    days, removed = s.quickest_cure(cures, stress, essence)
     return {
-        "karma": sum(map(s.price_of, s.forms)) + sum(map(s.karma_for, steps)),
+        "karma": sum(prices) + sum(map(s.karma_for, steps)),
         "stress": stress,
         "legal": s.legal,
-        **s.fate(stress, essence, dies),
+        "overstressed": unsafe,
+        "dies": dies,
+        **s.dissolving(last_stress, last_essence),
         "essence_to_gain": where(unsafe, maximum(essence_to_gain, 0), 0),
-        "forms_to_remove": removed,
-        "removal_days": days,
+        "forms_to_remove": where(unsafe, removed, 0),
+        "removal_days": where(unsafe, days, 0),
         **{stat: s.gained(stat) for stat in GAINS},
     }

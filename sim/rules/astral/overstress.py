@@ -1,8 +1,8 @@
 """Carrying more stress than Essence."""
 
 from oddsmith.sim.dice.rolling import Dice
-from oddsmith.sim.graph.number import Number, Value, maximum, where
-from oddsmith.sim.model.outcomes import Outcome, Outcomes, chance
+from oddsmith.sim.graph.number import Number, Value, maximum
+from oddsmith.sim.model.outcomes import Outcome, Outcomes, chance, only_if
 from oddsmith.sim.model.scenario import scenario
 from oddsmith.sim.model.settings import Amount, Rule, Whole, reading
 from oddsmith.sim.rules.shadowrun import Botches
@@ -11,8 +11,12 @@ DIES = chance("Chance of death", good=False)
 OVERSTRESS = {
     "overstressed": chance("Chance of overstress", good=False),
     "dies": DIES,
-    "dissolving_days": Outcome("Time spent dissolving", "days"),
-    "penalty": Outcome("Penalty while dissolving", "TN"),
+    **only_if(
+        "dies",
+        "for those who die",
+        dissolving_days=Outcome("Time spent dissolving", "days"),
+        penalty=Outcome("Penalty while dissolving", "TN"),
+    ),
 }
 _OF = ("stress", "essence")
 
@@ -53,12 +57,10 @@ class Dissolving(Subject):
         )
     )
 
-    def fate(self, stress: Number, essence: Number, dies: Number) -> dict[str, Number]:
+    def dissolving(self, stress: Number, essence: Number) -> dict[str, Number]:
         return {
-            "overstressed": self.overstressed(stress, essence),
-            "dies": dies,
-            "dissolving_days": where(dies, self.dissolving_days(stress, essence), 0),
-            "penalty": where(dies, self.dissolving_penalty(stress, essence), 0),
+            "dissolving_days": self.dissolving_days(stress, essence),
+            "penalty": self.dissolving_penalty(stress, essence),
         }
 
 
@@ -69,7 +71,11 @@ class Overstress(Dissolving):
 @scenario("astral.overstress", **OVERSTRESS)
 def overstress(dice: Dice, s: Overstress) -> Outcomes:
     """Does a subject survive carrying more stress than Essence?"""
-    return s.fate(s.stress, s.essence, s.dies(dice, s.stress, s.essence))
+    return {
+        "overstressed": s.overstressed(s.stress, s.essence),
+        "dies": s.dies(dice, s.stress, s.essence),
+        **s.dissolving(s.stress, s.essence),
+    }
 
 
 class FirstOverload(Subject):

@@ -41,9 +41,9 @@ QUESTIONS = [
         kind="trade",
     ),
     Question(
-        "How long does a form take to create?",
-        "astral.creation",
-        ["days", "created"],
+        "How long does it take until a form exists, with retries?",
+        "astral.until_created",
+        ["days", "dies"],
         {"form": _TOP_FORMS},
     ),
     Question(

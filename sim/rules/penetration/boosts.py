@@ -19,6 +19,7 @@ from oddsmith.sim.rules.penetration.totals import (
     Connection,
     HouseRule,
     Ties,
+    arcane_connection,
     characteristic,
     score,
 )
@@ -89,6 +90,7 @@ def parma(dice: Dice, s: Parma) -> Outcomes:
 
 
 class Certamen(Footnote, Connection):
+    connection = arcane_connection("days")
     certamen = score("Certamen Ability", 4, usual=(0, 8))
     arts = score("Duellist's Technique plus Form", 25, usual=(5, 50))
     intelligence = characteristic("Duellist's Intelligence", 2)

@@ -2,7 +2,7 @@
 
 from oddsmith.sim.dice.rolling import Dice
 from oddsmith.sim.graph.number import Number, Value, maximum, number
-from oddsmith.sim.model.outcomes import LEGAL, Outcome, Outcomes, cost
+from oddsmith.sim.model.outcomes import LEGAL, Outcome, Outcomes, cost, only_if
 from oddsmith.sim.model.scenario import scenario
 from oddsmith.sim.model.settings import Choice, Rule, Switch, Whole, assumption, knob, pick, reading
 from oddsmith.sim.rules.penetration.totals import (
@@ -14,6 +14,7 @@ from oddsmith.sim.rules.penetration.totals import (
     Target,
     Vis,
     score,
+    target_resistance,
 )
 
 _BASES = {"spell_level": "the spell's level", "effect_level": "the whole effect level"}
@@ -74,7 +75,8 @@ class Enchantment(HouseRule, Target):
 
 
 class Device(Enchantment):
-    basis = pick(Choice("Penetration comes from", "default", {"default": "the default", **_ARTS}))
+    resistance = target_resistance(5)
+    basis = pick(Choice("Penetration comes from", "enchanter", {"default": "the default", **_ARTS}))
     bought = pick(Whole("Levels spent on Penetration", 0, 0, 200, usual=(0, 12)))
     options_combine = reading(Switch("Bought Penetration can join an Arts option", True))
 
@@ -99,6 +101,7 @@ def device(dice: Dice, s: Device) -> Outcomes:
 
 
 class Budget(Enchantment):
+    resistance = target_resistance(10)
     option = pick(Choice("Spare levels go on", "bought", {"bought": "bought Penetration", **_ARTS}))
     spare_levels = Whole("Spare levels", 8, 0, 200, usual=(8, 20))
     options_combine = Device.options_combine
@@ -129,8 +132,8 @@ class Potion(HouseRule, Target, Vis, Connection):
 @scenario(
     "penetration.potion",
     brewed=Outcome("Doses brewed", "doses", good=True),
-    penetration=PENETRATION,
-    penetrates=PENETRATES,
+    **only_if("rated", "of a house-rule potion", penetration=PENETRATION),
+    **only_if("rated", "with a house-rule potion", penetrates=PENETRATES),
     legal=LEGAL,
 )
 def potion(dice: Dice, s: Potion) -> Outcomes:
@@ -138,12 +141,12 @@ def potion(dice: Dice, s: Potion) -> Outcomes:
     excess = dice.note("Lab Total over the level", s.lab_total + s.vis * s.vis_bonus - s.level)
     spare = dice.note("Points left after doses", excess - (s.doses - 1) * s.dose_points)
     legal = spare >= 0
-    # The book gives potions no Penetration, so there they stand as a default device does.
-    bought = spare * s.potion_rate * s.subtract_level + s.talent * s.multiplier * s.talent_helps
-    penetration = legal * (s.level - s.lost_to(s.level) + bought)
+    bought = spare * s.potion_rate + s.talent * s.multiplier * s.talent_helps
+    penetration = s.level - s.lost_to(s.level) + bought
     return {
         "brewed": legal * s.doses,
+        "rated": legal & s.subtract_level,  # the book gives potions no Penetration
         "penetration": penetration,
-        "penetrates": legal & s.gets_through(dice, penetration),
+        "penetrates": s.gets_through(dice, penetration),
         "legal": legal,
     }

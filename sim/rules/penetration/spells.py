@@ -2,7 +2,7 @@
 
 from oddsmith.sim.dice.rolling import Dice
 from oddsmith.sim.graph.number import Number, floor, maximum, number, where
-from oddsmith.sim.model.outcomes import Outcome, Outcomes, chance
+from oddsmith.sim.model.outcomes import Outcome, Outcomes, chance, only_if
 from oddsmith.sim.model.scenario import scenario
 from oddsmith.sim.model.settings import Choice, Switch, Whole, assumption, pick, reading
 from oddsmith.sim.rules.penetration.dice import stress_roll
@@ -16,6 +16,7 @@ from oddsmith.sim.rules.penetration.totals import (
     Vis,
     characteristic,
     score,
+    target_resistance,
 )
 
 BOTCH = chance("Chance of a botch", good=False)
@@ -57,7 +58,7 @@ class Formulaic(Caster):
     cast=CAST,
     penetrates=PENETRATES,
     fatigued=chance("Chance of fatigue", good=False),
-    penetration=PENETRATION,
+    **only_if("cast", "when cast", penetration=PENETRATION),
 )
 def spell(dice: Dice, s: Formulaic) -> Outcomes:
     """Does a formulaic spell get through magic resistance?"""
@@ -71,11 +72,12 @@ def spell(dice: Dice, s: Formulaic) -> Outcomes:
         "cast": cast,
         "penetrates": cast & s.gets_through(dice, penetration),
         "fatigued": botch | (total < s.level),
-        "penetration": where(cast, penetration, 0),
+        "penetration": penetration,
     }
 
 
 class Spontaneous(Caster):
+    resistance = target_resistance(5)
     intelligence = characteristic("Caster's Intelligence", 2)
     level = pick(Whole("Level aimed at (0 for as high as it goes)", 10, 0, 200, usual=(1, 25)))
     exerts = Switch("The caster spends fatigue", True)
@@ -88,8 +90,12 @@ class Spontaneous(Caster):
     "penetration.spontaneous",
     botch=BOTCH,
     cast=CAST,
-    level_cast=Outcome("Level cast", "levels", good=True),
-    penetration=PENETRATION,
+    **only_if(
+        "cast",
+        "when cast",
+        level_cast=Outcome("Level", "levels", good=True),
+        penetration=PENETRATION,
+    ),
     penetrates=PENETRATES,
 )
 def spontaneous(dice: Dice, s: Spontaneous) -> Outcomes:
@@ -105,7 +111,7 @@ def spontaneous(dice: Dice, s: Spontaneous) -> Outcomes:
     return {
         "botch": botch,
         "cast": cast,
-        "level_cast": where(cast, level, 0),
-        "penetration": where(cast, penetration, 0),
+        "level_cast": level,
+        "penetration": penetration,
         "penetrates": cast & s.gets_through(dice, penetration),
     }

@@ -9,6 +9,13 @@ from oddsmith.sim.rules.penetration.dice import stress
 PENETRATION = Outcome("Penetration", good=True)
 PENETRATES = chance("Chance to get through", good=True)
 LEVEL = Whole("Spell level", 10, 0, 200, usual=(5, 50))
+_CONNECTIONS = {
+    "none": "none",
+    "days": "lasts days",
+    "months": "lasts months",
+    "years": "lasts years",
+    "forever": "lasts for ever",
+}
 
 
 def score(label: str, default: int, usual: tuple[int, int]) -> Whole:
@@ -17,6 +24,14 @@ def score(label: str, default: int, usual: tuple[int, int]) -> Whole:
 
 def characteristic(label: str, default: int) -> Whole:
     return Whole(label, default, -10, 10, usual=(-3, 5), better=1)
+
+
+def target_resistance(default: int) -> Whole:
+    return Whole("Target's resistance", default, 0, 500, usual=(0, 50))
+
+
+def arcane_connection(default: str) -> Choice:
+    return Choice("Arcane Connection", default, _CONNECTIONS)
 
 
 class HouseRule(Settings):
@@ -41,7 +56,7 @@ class Ties(Settings):
 
 
 class Target(Ties):
-    resistance = Whole("Target's resistance", 20, 0, 500, usual=(0, 50))
+    resistance = target_resistance(20)
     resistance_die = Switch("The defender adds a stress die", True)
 
     def gets_through(self, dice: Dice, penetration: Number) -> Number:
@@ -52,17 +67,8 @@ class Target(Ties):
 class Connection(Settings):
     talent = score("Penetration Talent", 3, usual=(0, 8))
     sympathy = Whole("Multiplier from sympathetic magic", 0, 0, 20, usual=(0, 4), better=1)
-    connection = Choice(
-        "Arcane Connection",
-        "none",
-        {
-            "none": "none",
-            "days": "lasts days",
-            "months": "lasts months",
-            "years": "lasts years",
-            "forever": "lasts for ever",
-        },
-    )
+    connection = arcane_connection("none")
+
     connection_multiplier = assumption(
         Rule("Multiplier from a connection of grade 1 to 4", "1 + grade", ("grade",))
     )
@@ -70,7 +76,7 @@ class Connection(Settings):
     @property
     def multiplier(self) -> Number:
         """Sympathy counts only through an Arcane Connection."""
-        grade = list(Connection.connection.options).index(self.connection)
+        grade = list(_CONNECTIONS).index(self.connection)
         return where(grade, self.connection_multiplier(grade) + self.sympathy, 1)
 
 

@@ -1,5 +1,6 @@
 """Shadowrun's base rules, which the tattoo and astral rule sets stand on."""
 
+from collections.abc import Callable
 from typing import Any
 
 from oddsmith.sim.dice.rolling import Dice
@@ -102,6 +103,26 @@ class Time(Settings):
             cases=["base / (successes + 1)"],
         )
     )
+
+
+class Retries(Time):
+    most_tries = Whole("Tries at each step before giving up", 30, 1, 100, usual=(10, 30, 10))
+
+    def until_it_works(
+        self, dice: Dice, name: str, test: Callable[[], Number]
+    ) -> tuple[Number, Number]:
+        """The successes of the last try, and the tries that failed."""
+
+        def attempt(now: Any) -> None:
+            now.successes = test()
+
+        end = dice.loop(
+            name, attempt, until=lambda now: now.successes >= 1, most=self.most_tries, successes=0
+        )
+        return end.successes, end.turns - (end.successes >= 1)
+
+    def time_with_retries(self, base: Value, successes: Number, failures: Number) -> Number:
+        return failures * self.time_taken(base, 0) + self.time_taken(base, successes)
 
 
 class SuccessTest(Botches):

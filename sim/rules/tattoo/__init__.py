@@ -19,7 +19,8 @@ RULES = RuleSet(
     "Tattoo magic",
     with_examples(
         __name__,
-        *(casting.quickening, spell.drain, casting.casting, ink.ink, creation.creation),
+        *(casting.quickening, spell.drain, casting.casting, ink.ink),
+        *(creation.creation, creation.until_bound),
         *(prices.price, mending.upgrade, mending.repair, prices.skin),
         *(threats.dispelling, threats.ward, threats.damage, threats.wound),
         *(campaign.campaign, book.book),

@@ -2,13 +2,19 @@
 
 from oddsmith.sim.dice.rolling import Dice
 from oddsmith.sim.graph.number import maximum, minimum, where
-from oddsmith.sim.model.outcomes import Outcome, Outcomes, cost
+from oddsmith.sim.model.outcomes import Outcome, Outcomes, cost, only_if
 from oddsmith.sim.model.scenario import scenario
 from oddsmith.sim.model.settings import Rule, Switch, Whole, assumption, pick
 from oddsmith.sim.rules.shadowrun import Botches, level_of, pool
-from oddsmith.sim.rules.tattoo.casting import BOUND, CASTER_DICE, EFFECT, SPELL_TN, TwoDrains
+from oddsmith.sim.rules.tattoo.casting import (
+    BOUND,
+    CASTER_DICE,
+    CASTER_HARM,
+    EFFECT,
+    SPELL_TN,
+    TwoDrains,
+)
 from oddsmith.sim.rules.tattoo.prices import KARMA
-from oddsmith.sim.rules.tattoo.spell import CASTER_BOXES
 
 # The book's Tattoo Magic, as changes to the house rule's knobs.
 BOOK = {
@@ -41,24 +47,29 @@ class BookQuickening(TwoDrains, Botches):
 @scenario(
     "tattoo.book",
     bound=BOUND,
-    effect=EFFECT,
-    effective_force=Outcome("Force against dispelling", good=True),
-    caster_boxes=CASTER_BOXES,
-    karma=KARMA,
-    turns=cost("Time to quicken", "turns"),
+    **only_if(
+        "bound",
+        "once bound",
+        effect=EFFECT,
+        effective_force=Outcome("Force against dispelling", good=True),
+        karma=KARMA,
+        turns=cost("Time to quicken", "turns"),
+    ),
+    **CASTER_HARM,
 )
 def book(dice: Dice, s: BookQuickening) -> Outcomes:
     """What do the book's own Quickening and Tattoo Magic give?"""
     effect = s.successes(dice, "Casting test", s.caster_dice, s.spell_tn)
-    speed, botch = s.test(dice, "Quickening test", s.quickening_dice, s.caster_dice)
+    with dice.during("", when=effect >= 1):
+        speed, botch = s.test(dice, "Quickening test", s.quickening_dice, s.caster_dice)
     bound = (effect >= 1) & ~botch
     base = s.quickening_turns(level_of(s.drain_level))
     karma = s.force + minimum(s.extra_karma, s.force)
     return {
         "bound": bound,
-        "effect": where(bound, effect, 0),
+        "effect": effect,
         "effective_force": karma * (s.tattoo_multiplier if s.tattooed else 1),
-        "caster_boxes": s.caster_boxes(dice, 0),
+        **s.caster_harm(dice, 0, s.force),
         "karma": karma,
         "turns": where(speed == 0, 2 * base, maximum(base // maximum(speed, 1), 1)),
     }

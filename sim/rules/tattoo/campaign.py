@@ -8,12 +8,14 @@ from oddsmith.sim.model.outcomes import Outcome, Outcomes, cost
 from oddsmith.sim.model.scenario import scenario
 from oddsmith.sim.model.settings import Choice, Whole, knob, pick
 from oddsmith.sim.rules.shadowrun import LEVELS, level_of
+from oddsmith.sim.rules.tattoo.casting import CASTER_DICE, Caster
 from oddsmith.sim.rules.tattoo.mending import Repairs
 from oddsmith.sim.rules.tattoo.spell import Activation
 from oddsmith.sim.rules.tattoo.threats import FORCE_LEFT, Scarring
 
 
-class Campaign(Activation, Scarring, Repairs):
+class Campaign(Activation, Scarring, Repairs, Caster):
+    caster_dice = CASTER_DICE
     sessions = Whole("Game sessions", 20, 0, 500, usual=(5, 25, 10))
     activations = Whole("Activations in a session", 1, 0, 10, usual=(0, 3))
     wound_percent = Whole(
@@ -30,6 +32,7 @@ class Campaign(Activation, Scarring, Repairs):
     wounds=Outcome("Serious wounds", "wounds", good=False),
     force_lost=Outcome("Force lost in all", "points", good=False),
     repairs=Outcome("Repairs", "repairs", good=False),
+    failed_repairs=Outcome("Repairs that fail", "repairs", good=False),
     karma=cost("Karma for binding and repairs", "karma"),
     force_left=FORCE_LEFT,
 )
@@ -59,8 +62,10 @@ def campaign(dice: Dice, s: Campaign) -> Outcomes:
         life.drain_boxes, life.wounds = day.boxes, day.wounds + wounded
         life.force_lost += life.force_left - left
 
-        repaired = (s.repair_after > 0) & (left < s.force)
-        repaired &= (s.force - left >= s.repair_after) | (left == 0)
+        tried = (s.repair_after > 0) & (left < s.force)
+        tried &= (s.force - left >= s.repair_after) | (left == 0)
+        repaired = dice.branch(tried, lambda: s.casting(dice, s.caster_dice)[1] >= 1, False)
+        life.failed_repairs += tried & ~repaired
         life.karma += dice.branch(
             repaired, lambda: dice.note("Karma for the repair", s.repair_karma(left))
         )

@@ -5,11 +5,11 @@ from oddsmith.sim.graph.number import Number, Value, maximum, minimum, where
 from oddsmith.sim.model.outcomes import Outcome, Outcomes, chance
 from oddsmith.sim.model.scenario import scenario
 from oddsmith.sim.model.settings import Choice, Rounding, Rule, Switch, Whole, knob, pick, reading
-from oddsmith.sim.rules.shadowrun import KarmaPool, karma_pool, pool
+from oddsmith.sim.rules.shadowrun import TRACK, KarmaPool, karma_pool, pool
 from oddsmith.sim.rules.tattoo.ink import Artist
 from oddsmith.sim.rules.tattoo.prices import KARMA, Binding
 from oddsmith.sim.rules.tattoo.spell import (
-    CASTER_BOXES,
+    PHYSICAL_WHEN,
     WEARER_BOXES,
     Essence,
     Spell,
@@ -21,6 +21,11 @@ BOUND = chance("Chance that the spell binds", good=True)
 EFFECT = Outcome("Successes in the spell", "successes", good=True)
 SPELL_TN = Whole("Spell's TN", 5, 2, 30, usual=(2, 8))
 CASTER_DICE = pool("Caster's dice", 18, usual=(6, 24))
+CASTER_HARM = {
+    "caster_boxes": Outcome("Caster's drain", "boxes", good=False),
+    "caster_physical": Outcome("Caster's physical damage", "boxes", good=False),
+    "caster_knocked_out": chance("Chance that drain knocks the caster out", good=False),
+}
 
 
 class Caster(KarmaPool, Essence):
@@ -64,6 +69,8 @@ def casting(dice: Dice, s: Casting) -> Outcomes:
 
 class TwoDrains(Spell):
     caster_drain_dice = pool("Caster's drain dice", 6)
+    caster_magic = Whole("Caster's Magic", 6, 1, 50, usual=(3, 9, 3), better=1)
+    physical_when = PHYSICAL_WHEN
     second_drain = reading(
         Choice(
             "The caster's second drain test",
@@ -72,12 +79,19 @@ class TwoDrains(Spell):
         )
     )
 
-    def caster_boxes(self, dice: Dice, background: Value, force: Value | None = None) -> Number:
+    def caster_harm(self, dice: Dice, background: Value, force: Value) -> dict[str, Number]:
+        """The outcomes of CASTER_HARM, for one casting."""
         first, second = (
             self.boxes(self.drain(dice, name, self.caster_drain_dice, background, force))
             for name in ("Caster's first drain test", "Caster's second drain test")
         )
-        return first + second if self.second_drain == "adds" else second
+        boxes = first + second if self.second_drain == "adds" else second
+        physical = self.physical_when(force, self.caster_magic) != 0
+        return {
+            "caster_boxes": boxes,
+            "caster_physical": where(physical, boxes, maximum(boxes - TRACK, 0)),  # stun spills
+            "caster_knocked_out": boxes >= TRACK,
+        }
 
 
 class Quickening(Wearer, TwoDrains, Caster, Artist, Binding):
@@ -110,7 +124,7 @@ class Quickening(Wearer, TwoDrains, Caster, Artist, Binding):
     bound=BOUND,
     successes=Outcome("Successes to share out", "successes", good=True),
     effect=EFFECT,
-    caster_boxes=CASTER_BOXES,
+    **CASTER_HARM,
     wearer_boxes=WEARER_BOXES,
     karma=KARMA,
 )
@@ -123,7 +137,7 @@ def quickening(dice: Dice, s: Quickening) -> Outcomes:
         "bound": bound,
         "successes": successes,
         "effect": effect,
-        "caster_boxes": s.caster_boxes(dice, s.casting_background),
+        **s.caster_harm(dice, s.casting_background, s.force),
         "wearer_boxes": s.first_activation(
             dice, bound, maximum(successes - s.effect_goal, 0) * s.successes_split
         ),

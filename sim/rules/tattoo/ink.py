@@ -2,7 +2,7 @@
 
 from oddsmith.sim.dice.rolling import Dice
 from oddsmith.sim.graph.number import Number, Value, maximum, minimum, where
-from oddsmith.sim.model.outcomes import Outcome, Outcomes, chance, cost
+from oddsmith.sim.model.outcomes import LEGAL, Outcome, Outcomes, chance, cost, only_if
 from oddsmith.sim.model.scenario import scenario
 from oddsmith.sim.model.settings import Rule, Switch, Whole, knob, pick, reading
 from oddsmith.sim.rules.shadowrun import KarmaPool, Time, karma_pool
@@ -50,14 +50,21 @@ class Ink(Orichalcum, Inking, Area):
     )
     ink_base_days = knob(Whole("Base days to mix the ink", 10, 0, 365, usual=(5, 20)))
 
-    def mixing(self, dice: Dice) -> tuple[Number, Number]:
-        """Whether the ink is made, and the days that it takes."""
+    def ink_test(self, dice: Dice) -> Number:
         tn = self.ink_tn(self.radicals(self.force), self.orichalcum_used)
         tn = dice.note("Ink TN", maximum(tn, self.lowest_tn))
-        successes = self.successes(dice, "Ink test", self.enchanting, tn)
-        return successes >= 1, dice.note(
-            "Days to mix", self.time_taken(self.ink_base_days, successes)
-        )
+        return self.successes(dice, "Ink test", self.enchanting, tn)
+
+    def mixing(self, dice: Dice) -> tuple[Number, Number]:
+        """Whether the ink is made, and the days that it takes."""
+        successes = self.ink_test(dice)
+        days = self.time_taken(self.ink_base_days, successes)
+        return successes >= 1, dice.note("Days to mix", days)
+
+    def inking_if(self, dice: Dice, ink_made: Value) -> tuple[Number, Number]:
+        """The days that inking takes, and its quality. Failed ink is not used."""
+        base = self.inking_base_days(self.force)
+        return dice.branch(ink_made, lambda: self.inking(dice, base), (0, 0))
 
 
 @scenario(
@@ -66,13 +73,18 @@ class Ink(Orichalcum, Inking, Area):
     ink_made=chance("Chance that the ink works", good=True),
     ink_days=cost("Time to mix the ink", "days"),
     area=AREA,
-    inking_days=cost("Time to ink the skin", "days"),
-    quality=Outcome("Quality", "successes", good=True),
+    **only_if(
+        "ink_made",
+        "when the ink works",
+        inking_days=cost("Time to ink the skin", "days"),
+        quality=Outcome("Quality", "successes", good=True),
+    ),
+    legal=LEGAL,
 )
 def ink(dice: Dice, s: Ink) -> Outcomes:
     """How long does the artist work, and how well?"""
     ink_made, ink_days = s.mixing(dice)
-    inking_days, quality = s.inking(dice, s.inking_base_days(s.force))
+    inking_days, quality = s.inking_if(dice, ink_made)
     return {
         "radicals": s.radicals(s.force),
         "ink_made": ink_made,
@@ -80,4 +92,5 @@ def ink(dice: Dice, s: Ink) -> Outcomes:
         "area": s.skin_area(s.force),
         "inking_days": inking_days,
         "quality": quality,
+        "legal": s.fits(s.force),
     }

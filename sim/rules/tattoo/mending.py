@@ -5,17 +5,20 @@ from oddsmith.sim.graph.number import Number, maximum, number, where
 from oddsmith.sim.model.outcomes import LEGAL, Outcome, Outcomes, chance, cost
 from oddsmith.sim.model.scenario import scenario
 from oddsmith.sim.model.settings import Choice, Switch, Whole, pick, reading
-from oddsmith.sim.rules.tattoo.casting import CASTER_DICE, Caster, TwoDrains
+from oddsmith.sim.rules.tattoo.casting import CASTER_DICE, CASTER_HARM, Caster, TwoDrains
 from oddsmith.sim.rules.tattoo.ink import Inking
 from oddsmith.sim.rules.tattoo.prices import KARMA, Area, Binding, Hardening
-from oddsmith.sim.rules.tattoo.spell import CASTER_BOXES, Tattoo
+from oddsmith.sim.rules.tattoo.spell import Tattoo
 
 RECAST = {
-    "recast": chance("Chance that the spell binds again", good=True),
-    "successes": Outcome("Successes to share out", "successes"),
-    "caster_boxes": CASTER_BOXES,
+    "recast": chance("Chance that the spell is bound afterwards", good=True),
+    "successes": Outcome(
+        "Successes to share out", "successes", given="bound_anew", when="once bound anew"
+    ),
+    **CASTER_HARM,
     "inking_days": cost("Time to ink the skin", "days"),
 }
+NOT_RECAST = dict.fromkeys([*RECAST, "bound_anew"], 0) | {"recast": 1}
 
 
 class Recasting(TwoDrains, Caster, Inking):
@@ -24,12 +27,13 @@ class Recasting(TwoDrains, Caster, Inking):
     def recast(self, dice: Dice, force: Number, kept: Number) -> dict[str, Number]:
         """Ink a tattoo of Force `kept` out to `force`, and cast the spell into it again."""
         base = maximum(self.inking_base_days(force) - self.inking_base_days(kept), 0)
-        days, quality = self.inking(dice, base)
+        days, quality = dice.branch(force > kept, lambda: self.inking(dice, base), (0, 0))
         _, successes = self.casting(dice, self.caster_dice)
         return {
             "recast": successes >= 1,
-            "successes": where(successes, successes + quality, 0),
-            "caster_boxes": self.caster_boxes(dice, self.casting_background, force),
+            "bound_anew": successes >= 1,
+            "successes": successes + quality,
+            **self.caster_harm(dice, self.casting_background, force),
             "inking_days": days,
         }
 
@@ -40,6 +44,7 @@ class Upgrade(Recasting, Hardening, Area):
     added_force = pick(Whole("Added Force", 2, 0, 50, usual=(0, 4)))
     added_extra_force = pick(Whole("Added extra Force", 0, 0, 50, usual=(0, 6)))
     reprice_extra = reading(Switch("An upgrade reprices the extra Force already bought", True))
+    hardening_recasts = reading(Switch("Adding only extra Force needs a new casting", False))
     upgrade_inks = reading(
         Choice("An upgrade inks", "added", {"added": "the added skin", "all": "the whole tattoo"})
     )
@@ -60,12 +65,13 @@ def upgrade(dice: Dice, s: Upgrade) -> Outcomes:
     paid = s.binding_karma(s.force) + s.extra_force_karma(credited_at, s.extra_force)
     new_price = s.binding_karma(force) + s.extra_force_karma(force, extra)
     kept = where((s.upgrade_inks == "added") | (s.added_force == 0), s.force, 0)
+    recasts = (s.added_force > 0) | s.hardening_recasts & (s.added_extra_force > 0)
     return {
         "effective_force": s.dispel_force(force, extra),
         "karma": maximum(dice.note("New price", new_price) - dice.note("Credit", paid), 0),
         "area": s.skin_area(force) - s.skin_area(kept),
-        **s.recast(dice, force, kept),
-        "legal": s.allows(force, extra),
+        **dice.branch(recasts, lambda: s.recast(dice, force, kept), NOT_RECAST),
+        "legal": s.allows(force, extra) & s.fits(force),
     }
 
 

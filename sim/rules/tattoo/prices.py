@@ -27,6 +27,10 @@ class Binding(Settings):
 
 class Area(Settings):
     skin_area = knob(Rule("Skin covered, in cm²", "100 * force ** 2", ("force",)))
+    body_area = knob(Whole("Skin on a body, in cm²", 15000, 0, 100_000, step=100))
+
+    def fits(self, force: Number) -> Number:
+        return self.skin_area(force) <= self.body_area
 
 
 class Hardened(Tattoo):
@@ -102,7 +106,7 @@ def price(dice: Dice, s: Price) -> Outcomes:
         "effective_force": s.effective_force,
         "karma": s.karma(dice.note("Orichalcum used", s.orichalcum_used)),
         "area": s.skin_area(s.force),
-        "legal": s.allows(s.force, s.extra_force),
+        "legal": s.allows(s.force, s.extra_force) & s.fits(s.force),
     }
 
 
@@ -118,7 +122,6 @@ class Skin(Binding, Area):
     legs = Whole("Full cyberlegs", 0, 0, 2)
     skull = Switch("Cyberskull", False)
     torso = Switch("Cybertorso", False)
-    body_area = knob(Whole("Skin on a body, in cm²", 15000, 0, 100_000, step=100))
     forearm_percent = _share("a forearm", 5)
     arm_percent = _share("an arm", 10)
     lower_leg_percent = _share("a lower leg", 10)

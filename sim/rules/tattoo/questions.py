@@ -20,6 +20,20 @@ QUESTIONS = [
         published="Bob's tattoo",
     ),
     Question(
+        "What does Increase Reflexes +2 do to its caster?",
+        "tattoo.quickening",
+        ["caster_knocked_out", "caster_physical"],
+        {"force": "1..12", "caster_drain_dice": "6,9,12"},
+        settings={"spell": "increase_reflexes_2"},
+    ),
+    Question(
+        "What does it take until a tattoo is bound?",
+        "tattoo.until_bound",
+        ["days", "caster_boxes"],
+        {"caster_dice": "2..18:2"},
+        kind="luck",
+    ),
+    Question(
         "How often does switching on hurt?",
         "tattoo.drain",
         ["wounded"],

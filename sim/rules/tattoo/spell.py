@@ -20,7 +20,7 @@ from oddsmith.sim.rules.shadowrun import LEVELS, Wounds, level_of, pool
 
 SPELLS = data_file(__package__, "spells.toml")
 WEARER_BOXES = Outcome("Wearer's drain", "boxes", good=False)
-CASTER_BOXES = Outcome("Caster's drain", "boxes", good=False)
+PHYSICAL_WHEN = knob(Rule("Drain is physical when", "force > magic", ("force", "magic")))
 
 
 def background_count(label: str, default: int) -> Whole:
@@ -83,7 +83,7 @@ class Activation(Wearer, Essence):
     bonus_dice = Whole("Bonus drain dice", 5, 0, 300, usual=(0, 12), better=1)
     background = background_count("Background count", 2)
     magic = Whole("Wearer's Magic (0 if mundane)", 0, 0, 30, usual=(0, 8))
-    physical_when = knob(Rule("Drain is physical when", "force > magic", ("force", "magic")))
+    physical_when = PHYSICAL_WHEN
     attribute_boost = Whole("Magical boost to that attribute", 0, 0, 30, usual=(0, 4), better=1)
     boost_counts = reading(Switch("A magical boost adds drain dice", False))
 

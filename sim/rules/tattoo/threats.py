@@ -43,6 +43,8 @@ class Dispelling(Hardened, Spell):
     )
     notice_successes = knob(Whole("Perception successes needed to notice", 3, 1, 20, usual=(1, 6)))
     dispelling_lasts = reading(Switch("Dispelled successes are gone for good", False))
+    last_strip_warns = reading(Switch("Noticing the last strip counts as in time", False))
+    wounds_hamper = assumption(Switch("The dispeller's drain raises the dispelling TN", True))
     successes_per_strip = assumption(
         Whole("Dispelling successes that strip one", 1, 1, 4, usual=(1, 2))
     )
@@ -51,11 +53,12 @@ class Dispelling(Hardened, Spell):
 @scenario(
     "tattoo.dispelling",
     gone=chance("Chance that the spell is dispelled", good=False),
-    noticed=chance("Chance that the wearer notices", good=True),
+    noticed=chance("Chance that the wearer notices in time", good=True),
     gone_unnoticed=chance("Chance that it is gone before the wearer notices", good=False),
     effect_left=Outcome("Successes left", "successes", good=True),
     next_effect=Outcome("Successes at the next activation", "successes", good=True),
     dispeller_boxes=Outcome("Dispeller's drain", "boxes", good=True),
+    dispeller_knocked_out=chance("Chance that drain knocks the dispeller out", good=True),
 )
 def dispelling(dice: Dice, s: Dispelling) -> Outcomes:
     """Is the spell gone before its wearer notices?"""
@@ -66,13 +69,13 @@ def dispelling(dice: Dice, s: Dispelling) -> Outcomes:
         return s.successes(dice, "Perception test", s.perception_dice, notice_tn)
 
     def attempt(now: Any) -> None:
-        hampered = tn + s.wound_modifier(now.boxes)
+        hampered = tn + s.wound_modifier(now.boxes) * s.wounds_hamper
         hits = s.successes(dice, "Dispelling test", s.dispeller_dice, hampered)
         stripped = minimum(hits // s.successes_per_strip, now.left)
         now.left = dice.note("Successes left in the spell", now.left - stripped)
-        # The last strip gives a test too, but too late to be a warning.
-        now.unwarned = (now.left == 0) & (now.clues < s.notice_successes)
-        seen = dice.branch(stripped > 0, lambda: perception(stripped))
+        in_time = (stripped > 0) & ((now.left > 0) | s.last_strip_warns)
+        seen = dice.branch(in_time, lambda: perception(stripped))
+
         now.clues = minimum(now.clues + seen, s.notice_successes)
         level = s.drain(dice, "Dispeller's drain test", s.dispeller_drain_dice, s.background)
         now.boxes = minimum(now.boxes + s.boxes(level), TRACK)
@@ -85,16 +88,16 @@ def dispelling(dice: Dice, s: Dispelling) -> Outcomes:
         left=s.effect,
         clues=0,
         boxes=0,
-        unwarned=False,
     )
-    left, clues, boxes, unwarned = end.left, end.clues, end.boxes, end.unwarned
+    left, noticed = end.left, end.clues >= s.notice_successes
     return {
         "gone": left == 0,
-        "noticed": clues >= s.notice_successes,
-        "gone_unnoticed": unwarned,
+        "noticed": noticed,
+        "gone_unnoticed": (left == 0) & ~noticed,
         "effect_left": left,
         "next_effect": left if s.dispelling_lasts else s.effect,
-        "dispeller_boxes": boxes,
+        "dispeller_boxes": end.boxes,
+        "dispeller_knocked_out": end.boxes >= TRACK,
     }
 
 

@@ -2,6 +2,7 @@
 
 This is the second opinion on the engine, so it imports nothing from it and is slow on purpose.
 Keywords are the scenarios' inputs, and ambiguous rules take their default readings.
+An outcome is None in a trial where it has no meaning.
 """
 
 from fractions import Fraction
@@ -14,6 +15,10 @@ def as_written(number):
 
 def die(rng, sides=6):
     return int(rng.random() * sides) + 1  # several times quicker than randint
+
+
+def only_if(happened, **outcomes):
+    return outcomes if happened else dict.fromkeys(outcomes)
 
 
 def roll(rng, dice):

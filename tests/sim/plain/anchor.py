@@ -1,4 +1,4 @@
-from tests.sim.plain import die
+from tests.sim.plain import die, only_if
 
 
 def skill_check(rng, bonus, specialist=0):
@@ -33,6 +33,26 @@ def anchor_dismantle(
     if expert and dismantler <= creator:
         dismantler = skill_check(rng, bonus, specialist)
     return {"margin": dismantler - creator, "dismantled": dismantler > creator}
+
+
+def anchor_until_dismantled(rng, *, most_tries=30, expert=False, **contest):
+    for tries in range(1, most_tries + 1):
+        if anchor_dismantle(rng, expert=expert and tries == 1, **contest)["dismantled"]:
+            return {"dismantled": True, "tries": tries, "set_off": tries - 1}
+    return {"dismantled": False, "tries": None, "set_off": most_tries}
+
+
+def anchor_dispel(rng, *, other_anchors=(), anchor_level=2, creator_skill=2, **runes):
+    others = [int(level) for level in other_anchors]
+    largest = max([anchor_level, *others])
+    rivals = ["another"] * others.count(largest) + ["ours"] * (anchor_level == largest)
+    attacked = rng.choice(rivals) == "ours"
+    margin = 12 - 2 * overclocking(anchor_level, **runes) - skill_check(rng, creator_skill + 1)
+    return {
+        "attacked": attacked,
+        **only_if(attacked, margin=margin),
+        "dismantled": attacked and margin > 0,
+    }
 
 
 def anchor_ward(rng, *, ward="simple_ward", repeaters=0, save=15, days=7, **anchor):

@@ -1,7 +1,8 @@
 from fractions import Fraction
+from itertools import combinations
 from math import ceil, floor
 
-from tests.sim.plain import as_written, die, roll
+from tests.sim.plain import as_written, die, only_if, roll
 from tests.sim.plain.shadowrun import (
     DEADLY,
     divided,
@@ -20,9 +21,22 @@ FORMS = {  # stress, complexity and karma, as printed
     "fluidity_4": (Fraction("6.45"), 7, 51),
     "sensory_base": (Fraction("0"), 3, 19),
     "sonar": (Fraction("0.3"), 1, 5),
+    "infrared_vision": (Fraction("0.2"), 1, 5),
 }
 CARRIED = "fluidity_2+speedy_thoughts_3+aural_armor_2"
 RING = ["battle", "charisma", "destiny", "fear", "knowledge", "magic", "spirits", "citadel"]
+
+
+def carried_forms(forms):
+    """The stress and karma of each. An add-on is written straight after its sensory base."""
+    carried = []
+    for form in forms.split("+"):
+        stress, _, karma = FORMS[form]
+        if form in ("sonar", "infrared_vision"):
+            base_stress, base_karma = carried.pop()
+            stress, karma = base_stress + stress, base_karma + karma
+        carried.append((stress, karma))
+    return carried
 
 
 def bought_down(stress, steps):
@@ -70,8 +84,9 @@ def astral_quest(rng, *, rating=6, **quester):
     return {"succeeds": reaches_citadel(rng, rating, **quester), "hours": roll(rng, rating)}
 
 
-def astral_creation(
+def made_form(
     rng,
+    tries,
     *,
     form="fluidity_1",
     range_metres=0,
@@ -83,54 +98,102 @@ def astral_creation(
     stress_successes=4,
     **quester,
 ):
-    """Every step is played and timed, even after one has failed."""
+    """With so many tries at each step. It holds only what came to pass."""
     stress, complexity, karma = FORMS[form]
     karma += 10 * ceil(2 * range_metres)
     full_karma = karma + 10 * min(buy_down, 5)
-    knowledge = astral_quest(rng, rating=ceil(essence), **quester)
-    hours = knowledge["hours"]
+    story = {"created": False, "quests": [], "easing": 0, "designs": [], "rituals": []}
+    for _ in range(tries):
+        knowledge = astral_quest(rng, rating=ceil(essence), **quester)
+        story["quests"].append(Fraction(knowledge["hours"], 24))
+        if knowledge["succeeds"]:
+            break
+    else:
+        return story
 
     tn = rating = ceil(stress + complexity)
     for _ in range(design_quests):
         quest = astral_quest(rng, rating=rating, **quester)
-        hours, rating = hours + quest["hours"], rating + 2
-        if quest["succeeds"]:
-            tn -= 2
-    design = hits(rng, design_dice, tn)
-    weeks = divided(karma, design)
+        story["easing"] += Fraction(quest["hours"], 24)
+        tn, rating = tn - 2 * quest["succeeds"], rating + 2
+    for _ in range(tries):
+        design = hits(rng, design_dice, tn)
+        story["designs"].append(7 * divided(karma, design))
+        if design:
+            break
+    else:
+        return story
 
-    ritual = hits(rng, ritual_dice, ceil(4 + stress))
-    for_stress = min(ritual, stress_successes, 4)
-    days = divided(full_karma, ritual - for_stress)
+    for _ in range(tries):
+        ritual = hits(rng, ritual_dice, ceil(4 + stress))
+        for_stress = min(ritual, stress_successes, 4)
+        story["rituals"].append(divided(full_karma, ritual - for_stress))
+        if ritual:
+            break
+    else:
+        return story
+
+    stress = bought_down(stress, buy_down) - stress * Fraction(5 * for_stress, 100)
+    dies = stress > essence and hits(rng, floor(essence), ceil(stress)) == 0
+    return story | {"created": True, "karma": full_karma, "stress": stress, "dies": dies}
+
+
+def astral_creation(rng, **settings):
+    story = made_form(rng, 1, **settings)
+    designs, rituals = story["designs"], story["rituals"]
     return {
-        "created": knowledge["succeeds"] and design > 0 and ritual > 0,
-        "design_weeks": weeks,
-        "ritual_days": days,
-        "days": Fraction(hours, 24) + 7 * weeks + days,
-        "karma": full_karma,
-        "stress": bought_down(stress, buy_down) - stress * Fraction(5 * for_stress, 100),
+        **{name: story.get(name) for name in ("created", "karma", "stress", "dies")},
+        **only_if(designs, design_weeks=Fraction(sum(designs), 7)),
+        **only_if(rituals, ritual_days=sum(rituals)),
+        "days": sum(story["quests"] + designs + rituals) + story["easing"],
+    }
+
+
+def astral_until_created(rng, *, most_tries=30, **settings):
+    """Each quest, design and ritual starts on a new day."""
+    story = made_form(rng, most_tries, **settings)
+    steps = ("quests", "designs", "rituals")
+    days = sum(ceil(each) for step in steps for each in story[step]) + ceil(story["easing"])
+    failed = {f"failed_{step}": len(story[step]) - 1 for step in steps}
+    return {
+        **{name: story.get(name) for name in ("created", "karma", "stress", "dies")},
+        **only_if(story["created"], days=days, **failed),
     }
 
 
 def astral_loadout(
     rng, *, forms=CARRIED, buy_down=0, buy_down_others=0, essence=6, essence_drop=0, rerolls=0
 ):
-    def fails_overstress():
-        return stress > essence and hits(rng, floor(essence), ceil(stress), rerolls) == 0
+    def overstress_test():
+        if stress > essence and hits(rng, floor(essence), ceil(stress), rerolls) == 0:
+            return {"dissolving_days": stress, "penalty": ceil(stress - essence)}
+        return None
 
-    forms, essence = forms.split("+"), as_written(essence)
-    largest = max(forms, key=lambda form: FORMS[form][0])
-    stress, karma, dies = 0, 0, False
-    for form in forms:
-        listed, _, price = FORMS[form]
-        steps = buy_down if form == largest else buy_down_others
-        stress, karma = stress + bought_down(listed, steps), karma + price + 10 * min(steps, 5)
-        if listed and not dies:
-            dies = fails_overstress()
+    forms, essence = carried_forms(forms), as_written(essence)
+    stress, karma, death, borne = 0, 0, None, []
+    for listed, price in forms:
+        steps = buy_down if (listed, price) == max(forms) else buy_down_others
+        borne.append((bought_down(listed, steps), price))
+        stress, karma = stress + borne[-1][0], karma + price + 10 * min(steps, 5)
+        if listed:
+            death = death or overstress_test()
     if essence_drop:
         essence -= as_written(essence_drop)
-        dies = dies or fails_overstress()
-    return {"karma": karma, "stress": stress, "overstressed": stress > essence, "dies": dies}
+        death = death or overstress_test()
+    cures = [
+        sum(price for _, price in removed)
+        for count in range(len(borne) + 1)
+        for removed in combinations(borne, count)
+        if stress <= essence or stress - sum(shed for shed, _ in removed) < essence
+    ]
+    return {
+        "karma": karma,
+        "stress": stress,
+        "overstressed": stress > essence,
+        "dies": bool(death),
+        **(death or {"dissolving_days": None, "penalty": None}),
+        "removal_days": min(cures),
+    }
 
 
 def astral_attack(rng, *, form="fluidity_1", buy_down=0, attack_dice=6, defender_dice=6, **quester):
@@ -146,7 +209,7 @@ def astral_attack(rng, *, form="fluidity_1", buy_down=0, attack_dice=6, defender
         destroyed = hits(rng, attack_dice, force) > resistance
     return {
         "reached": reached,
-        "defended": defended,
+        **only_if(reached, defended=defended),
         "destroyed": destroyed,
         "rating": rating,
         "force": force,
@@ -155,8 +218,8 @@ def astral_attack(rng, *, form="fluidity_1", buy_down=0, attack_dice=6, defender
 
 def astral_masking(rng, *, forms=CARRIED, buy_down=0, magic=6, magic_pool=8, viewer_dice=6):
     mask_dice = seen = 0
-    for form in forms.split("+"):
-        dice = ceil(bought_down(FORMS[form][0], buy_down))
+    for stress, _ in sorted(carried_forms(forms)):
+        dice = ceil(bought_down(stress, buy_down))
         mask_dice += dice
         if magic and dice <= magic_pool:
             magic_pool -= dice

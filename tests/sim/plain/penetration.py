@@ -1,4 +1,4 @@
-from tests.sim.plain import die
+from tests.sim.plain import die, only_if
 
 CONNECTIONS = {"days": 2, "months": 3, "years": 4, "forever": 5}
 
@@ -45,13 +45,13 @@ def penetration_spell(
     rolled, botch = stress_roll(rng, botch_dice)
     total = arts + stamina + aura + 5 * vis + rolled
     cast = not botch and level - total <= 10
-    penetration = total + talent * multiplier(connection, sympathy) - level if cast else 0
+    penetration = total + talent * multiplier(connection, sympathy) - level
     return {
         "botch": botch,
         "cast": cast,
         "penetrates": cast and gets_through(rng, penetration, resistance, resistance_die),
         "fatigued": botch or total < level,
-        "penetration": penetration,
+        **only_if(cast, penetration=penetration),
     }
 
 
@@ -64,7 +64,7 @@ def penetration_spontaneous(
     exerts=True,
     talent=3,
     level=10,
-    resistance=20,
+    resistance=5,
     resistance_die=True,
     botch_dice=1,
 ):
@@ -72,12 +72,11 @@ def penetration_spontaneous(
     total = (arts + intelligence + 5 * vis + rolled) // (2 if exerts else 5)
     level = level or total  # with no level named, the spell takes the whole total
     cast = not botch and total >= level >= 1
-    penetration = total + talent - level if cast else 0
+    penetration = total + talent - level
     return {
         "botch": botch,
         "cast": cast,
-        "level_cast": level if cast else 0,
-        "penetration": penetration,
+        **only_if(cast, level_cast=level, penetration=penetration),
         "penetrates": cast and gets_through(rng, penetration, resistance, resistance_die),
     }
 
@@ -89,7 +88,7 @@ def penetration_certamen(
     arts=25,
     intelligence=2,
     talent=3,
-    connection="none",
+    connection="days",
     sympathy=0,
     rival=33,
     botch_dice=1,

@@ -25,6 +25,7 @@ SITUATIONS = {
             "casting_background": 3,
             "effect_goal": 3,
         },
+        "Force above the caster's Magic": {"force": 6, "caster_magic": 5, "drain_level": "S"},
     },
     "tattoo.creation": {
         "hardened in a hurry": {
@@ -39,6 +40,15 @@ SITUATIONS = {
             "days_waited": 30,
         },
         "stale ink": {"force": 1, "orichalcum": 1, "days_waited": 31, "caster_karma": 0},
+        "ink and casting often fail": {"force": 10, "enchanting": 2, "caster_dice": 1},
+    },
+    "tattoo.until_bound": {
+        "the ink goes stale": {"caster_dice": 2, "rest_days": 7, "days_waited": 9},
+        "a hard spell and few tries": {"force": 9, "drain_level": "S", "most_tries": 2},
+    },
+    "tattoo.upgrade": {
+        "hardening alone": {"added_force": 0, "added_extra_force": 3},
+        "a poor caster": {"caster_dice": 1, "added_force": 3},
     },
     "tattoo.dispelling": {
         "the dispeller passes out": {"drain_level": "S", "background": 2, "extra_force": 1},
@@ -58,6 +68,13 @@ SITUATIONS = {
             "activations": 2,
             "wound_percent": 75,
             "repair_after": 2,
+        },
+        "repairs that often fail": {
+            "force": 7,
+            "caster_dice": 3,
+            "caster_karma": 0,
+            "sessions": 8,
+            "wound_percent": 50,
         },
         "drain that wounds once a game": {
             "force": 6,
@@ -92,7 +109,15 @@ SITUATIONS = {
             "stress_successes": 6,
         },
     },
+    "astral.until_created": {
+        "a deadly form": {"form": "fluidity_4", "quest_skill": 12, "astral_pool": 6},
+        "soon given up": {"form": "speedy_thoughts_3", "design_quests": 1, "most_tries": 2},
+    },
     "astral.loadout": {
+        "one sensory form": {
+            "forms": "sensory_base+sonar+infrared_vision+fluidity_4",
+            "buy_down_others": 1,
+        },
         "a test for each new stress": {"forms": "fluidity_4+sensory_base+sonar+aural_armor_2"},
         "safe until Essence drops": {
             "buy_down": 2,
@@ -112,6 +137,8 @@ SITUATIONS = {
     "astral.masking": {
         "the pool runs short": {"magic_pool": 4, "buy_down": 3, "magic": 8, "viewer_dice": 4},
         "a mundane": {"magic": 0},
+        "too few dice for all": {"magic_pool": 4},
+        "one sensory form": {"forms": "fluidity_1+sensory_base+sonar+infrared_vision"},
     },
     "penetration.spell": {
         "out of reach": {"level": 42, "botch_dice": 5, "resistance": 0, "resistance_die": False},
@@ -142,6 +169,13 @@ SITUATIONS = {
             "stabilizers": 3,
             "dismantler_modifier": 9,
         },
+    },
+    "anchor.until_dismantled": {
+        "an Expert who gives up": {"expert": True, "creator_skill": 4, "most_tries": 3},
+    },
+    "anchor.dispel": {
+        "two as large": {"other_anchors": ["2", "0", "2"], "creator_skill": 3, "overclocks": 1},
+        "one larger": {"other_anchors": ["4"]},
     },
     "anchor.ward": {
         "two months at a Great Ward": {"ward": "great_ward", "days": 60, "repeaters": 2},
@@ -177,14 +211,18 @@ def test_chain_matches_play_at_the_table(scenario, settings):
     sampled = oddsmith.run(scenario, settings, trials=SAMPLED, seed=1, workers=1)
 
     for outcome in trials[0]:
-        seen = Counter(float(trial[outcome]) for trial in trials)
-        played = sum(value * times for value, times in seen.items()) / PLAYED
+        seen = Counter(float(trial[outcome]) for trial in trials if trial[outcome] is not None)
+        if not seen:
+            assert np.isnan(exact.mean(outcome)), outcome
+            continue
+        counted = seen.total()
+        played = sum(value * times for value, times in seen.items()) / counted
         odds = exact.distribution(outcome)
         mean, deviation = spread(odds)
         sampled_mean, _ = spread(sampled.distribution(outcome))
 
         # The exact deviation, since a rare outcome may show none in a few thousand trials.
-        leeway = STANDARD_ERRORS * deviation / sqrt(PLAYED) + 1e-9
+        leeway = STANDARD_ERRORS * deviation / sqrt(counted) + 1e-9
         assert played == pytest.approx(mean, abs=leeway), f"exact {outcome}"
         leeway *= sqrt(1 + PLAYED / SAMPLED)
         assert played == pytest.approx(sampled_mean, abs=leeway), f"sampled {outcome}"

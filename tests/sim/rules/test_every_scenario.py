@@ -34,13 +34,28 @@ def test_sampled_agrees_with_exact_and_a_trial_can_be_told(name):
     for settings in ({}, generated(rng, scenario), generated(rng, scenario)):
         exact = oddsmith.run(name, settings, exact=True)
         sampled = oddsmith.run(name, settings, trials=100_000)
+        trials = oddsmith.trials(name, settings, trials=100_000)
         story = oddsmith.explain(name, settings, seed=rng.randrange(99)).set_index("outcome")
         for outcome in scenario.outcomes:
             truth, possible = exact.statistics(outcome), exact.distribution(outcome).index
-            slack = 5 * truth.sd / 100_000**0.5 + 1e-4 * max(1, abs(truth.mean))
-            assert sampled.mean(outcome) == pytest.approx(truth.mean, abs=slack)
-            assert np.isclose(possible, story["result"][outcome]).any()
+            counted = len(trials[outcome].dropna())
+            if counted:
+                slack = 5 * truth.sd / counted**0.5 + 1e-4 * max(1, abs(truth.mean))
+                assert sampled.mean(outcome) == pytest.approx(truth.mean, abs=slack)
+            told = story["result"][outcome]
+            assert np.isclose(possible, told).any() or scenario.outcomes[outcome].given
+
             assert set(possible) <= {0, 1} or not scenario.outcomes[outcome].yes_no
+
+
+@pytest.mark.parametrize("name", SCENARIOS)
+def test_the_defaults_are_legal_and_leave_the_question_open(name):
+    scenario, result = Rulebook().scenario(name), oddsmith.run(name, exact=True)
+    outcomes = scenario.outcomes
+    assert all(result.mean(each) == 1 for each in outcomes if outcomes[each].required)
+    assert not result.summary()["mean"].isna().any()
+    for each in {"penetrates", "wins", "resisted"} & outcomes.keys():
+        assert 0.05 < result.mean(each) < 0.95
 
 
 @pytest.mark.parametrize("name", SCENARIOS)
@@ -54,8 +69,8 @@ def test_a_sweep_gives_what_its_cells_give_alone(name):
         last = frame.tail(len(scenario.outcomes))
         cell = {each: last[each].iloc[0] for each in vary}
         alone = oddsmith.run(name, cell, exact=True).summary()
-        assert list(last["mean"]) == pytest.approx(list(alone["mean"]))
-        assert list(last["median"]) == pytest.approx(list(alone["median"]))
+        assert list(last["mean"]) == pytest.approx(list(alone["mean"]), nan_ok=True)
+        assert list(last["median"]) == pytest.approx(list(alone["median"]), nan_ok=True)
 
 
 @pytest.mark.parametrize("name", SCENARIOS)
@@ -71,9 +86,11 @@ def test_any_allowed_settings_give_a_distribution_unless_they_pass_a_limit(name)
         except oddsmith.TooLargeError as error:
             refusals.append(error)
             continue
-        for outcome in scenario.outcomes:
-            assert result.distribution(outcome).sum() == pytest.approx(1)
-        assert np.isfinite(result.summary().to_numpy()).all()
+        summary = result.summary()
+        for outcome, about in scenario.outcomes.items():
+            if not (about.given and result.distribution(outcome).empty):
+                assert result.distribution(outcome).sum() == pytest.approx(1)
+                assert np.isfinite(summary.loc[outcome, ["mean", "sd", "median"]]).all()
     assert len(refusals) <= 2, refusals
 
 
@@ -91,7 +108,8 @@ def moves_something(scenario, name, values):
         frame = oddsmith.sweep(scenario, {name: values}, exact=True)
     except oddsmith.OddsmithError:
         return False
-    return np.ptp(frame["mean"].to_numpy().reshape(frame[name].nunique(), -1), axis=0).max() > 1e-13
+    means = frame["mean"].fillna(-1).to_numpy().reshape(frame[name].nunique(), -1)
+    return np.ptp(means, axis=0).max() > 1e-13
 
 
 def other_values(rng, setting):
@@ -110,6 +128,7 @@ def other_values(rng, setting):
 RARE = {
     "astral.form": [{"form": "interaction", "range_metres": 1}, {"carried": 3.5}],
     "astral.creation": [{"form": "interaction", "range_metres": 1}, {"carried": 5}],
+    "astral.until_created": [{"form": "interaction", "range_metres": 1}, {"carried": 5}],
     "astral.attack": [{"form": "interaction", "range_metres": 1}],
     "astral.loadout": [{"forms": "aural_armor_1*2"}, {"forms": "sonar"}],
     "tattoo.drain": [{"force": 12}],

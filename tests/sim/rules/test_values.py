@@ -1,10 +1,15 @@
 """Values worked out by hand from the four documents."""
 
+import math
+
 import pytest
 
 from tests.helpers import exact
 
 WARD = {"anchor_level": 0, "ward": "great_ward"}
+ONE_STRIP = {"rounds": 1, "effect": 1, "dispeller_dice": 300}
+HARDENED = {"added_force": 0, "added_extra_force": 2}
+SENSES = {"forms": "sensory_base+infrared_vision+low_light_vision+high_frequency+low_frequency"}
 CASES = [
     # Essence adds 0, 1, 1 and 2 to the casting TN.
     *(
@@ -41,12 +46,35 @@ CASES = [
     ),
     ("tattoo.wound", "damaged", {"on_lost_limb": 2}, 10 / 36),
     ("tattoo.ward", "survives", {"force": 1, "ward_force": 1, "extra_force": 4}, 5 / 36),
-    ("tattoo.dispelling", "noticed", {"rounds": 1, "effect": 1, "dispeller_dice": 300}, 21 / 1296),
+    *(
+        ("tattoo.dispelling", "noticed", {**ONE_STRIP, "last_strip_warns": warns}, chance)
+        for warns, chance in [(True, 21 / 1296), (False, 0)]
+    ),
+    ("tattoo.creation", "karma", {"force": 10}, 50),
+    ("tattoo.creation", "karma", {"force": 11}, 60),
+    ("tattoo.creation", "days", {"enchanting": 0}, 10),
+    ("tattoo.creation", "attribute_bonus", {"spell": "invisibility"}, 0),
+    *(
+        (f"tattoo.{name}", "legal", {"force": force}, force == 12)
+        for name in ("price", "ink", "creation", "until_bound")
+        for force in (12, 13)
+    ),
+    *(("tattoo.upgrade", "legal", {"added_force": more}, more == 8) for more in (8, 9)),
+    *(("tattoo.creation", "legal", {"days_waited": days}, days == 30) for days in (30, 31)),
+    ("tattoo.upgrade", "successes", {**HARDENED, "hardening_recasts": True}, 18 * 671 / 1296),
+    ("tattoo.upgrade", "inking_days", {**HARDENED, "hardening_recasts": True}, 0),
     ("tattoo.book", "effective_force", {"extra_karma": 9}, 16),
     *(
         ("astral.overstress", "dies", {"stress": s}, p)
         for s, p in [(6.01, (5 / 6) ** 6), (8, (31 / 36) ** 6), (13, (35 / 36) ** 6)]
     ),
+    ("astral.overstress", "dissolving_days", {}, 6.45),
+    ("astral.overstress", "penalty", {}, 1),
+    ("astral.masking", "mask_dice", SENSES, 1),
+    ("astral.masking", "any_seen", SENSES, 1 - (5 / 6) ** 6),
+    ("astral.masking", "forms_seen", {"magic_pool": 4}, 3 - 2 * (5 / 6) ** 6),
+    ("astral.loadout", "karma", {**SENSES, "buy_down": 1, "buy_down_others": 1}, 49),
+    ("astral.loadout", "removal_days", {}, 16),
     ("astral.first_overload", "dies", {"essence": 3}, 1 / 8),
     ("astral.first_overload", "dies", {"essence": 5}, (5 / 6) ** 5),
     ("astral.form", "stress", {"form": "fluidity_4", "ritual_successes": 1}, 6.1275),
@@ -103,9 +131,14 @@ CASES = [
     ),
     ("penetration.spell", "penetration", {"casting_die": "simple", "sympathy": 2}, 25.5),
     ("penetration.spontaneous", "penetration", {"casting_die": "simple", "level": 0}, 3),
-    ("penetration.device", "penetration", {"level": 30, "bought": 10}, 20),
+    ("penetration.device", "penetration", {"basis": "default", "level": 30, "bought": 10}, 20),
     ("penetration.device", "penetration", {"basis": "enchanter", "bought": 4}, 15),
-    ("penetration.device", "penetration", {"uses": 24, "device_base": "spell_level"}, -5),
+    (
+        "penetration.device",
+        "penetration",
+        {"basis": "default", "uses": 24, "device_base": "spell_level"},
+        -5,
+    ),
     ("penetration.potion", "penetration", {}, 30),
     ("penetration.potion", "legal", {"doses": 8}, 0),
     ("penetration.parma", "resistance", {"talent": 1}, 51),
@@ -121,6 +154,20 @@ CASES = [
     ("anchor.ward", "holds", {**WARD, "days": 31}, 0.49),
     ("anchor.ward", "radius", {"ward": "great_ward", "repeaters": 7}, 800),
     ("anchor.ward", "legal", {"anchor_level": 4, "overclocks": 7}, 0),
+    *(
+        (f"anchor.{name}", "legal", {"creator_skill": skill, rune: 1}, skill == needed)
+        for name in ("dismantle", "until_dismantled", "dispel")
+        for rune, needed in [("overclocks", 3), ("stabilizers", 4)]
+        for skill in (needed - 1, needed)
+    ),
+    ("anchor.dismantle", "legal", {"creator_skill": 1}, 0),
+    ("anchor.exert", "legal", {"overclocks": 4}, 0),
+    ("anchor.until_dismantled", "tries", {"most_tries": 1000}, 1296 / 575),
+    ("anchor.build", "spell_slots_locked", {}, 0),
+    ("anchor.build", "spell_slots_left", {"spell_levels": 3, "spells": 3}, 1),
+    ("anchor.build", "legal", {"spell_levels": 3, "spells": 3, "spell_slots": 2}, 0),
+    ("anchor.build", "no_trigger", {"spell_levels": 2}, 1),
+    ("anchor.build", "no_trigger", {"spell_levels": 2, "runes": "simple_trigger"}, 0),
     ("anchor.exert", "passes", {}, 7 / 12),
     ("anchor.exert", "lasts", {"obstacle": "great_ward", "minutes": 2}, 1 / 144),
     *(
@@ -161,4 +208,18 @@ CASES = [
 
 @pytest.mark.parametrize(("scenario", "outcome", "settings", "value"), CASES)
 def test_value(scenario, outcome, settings, value):
-    assert exact(scenario, outcome, **settings) == pytest.approx(value, abs=1e-9)
+    assert exact(scenario, outcome, **settings) == pytest.approx(float(value), abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("scenario", "outcome", "settings"),
+    [
+        ("astral.overstress", "dissolving_days", {"stress": 5}),
+        ("penetration.potion", "penetration", {"subtract_level": False}),
+        ("penetration.potion", "penetrates", {"doses": 8}),
+        ("tattoo.ink", "quality", {"enchanting": 0}),
+        ("anchor.career", "level", {"skill_points": 0}),
+    ],
+)
+def test_what_never_happens_has_no_average(scenario, outcome, settings):
+    assert math.isnan(exact(scenario, outcome, **settings))
