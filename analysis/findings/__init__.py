@@ -16,6 +16,7 @@ from oddsmith.analysis.scout import EFFORT
 from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.words import sentence
 from oddsmith.sim.model.ruleset import RuleSet
+from oddsmith.sim.model.scenario import Scenario
 from oddsmith.sim.rulesfile.rulebook import Rulebook
 
 COLUMNS = [
@@ -39,10 +40,10 @@ COVERED = (
 def findings(book: Rulebook, rule_sets: Sequence[RuleSet], method: Method) -> pd.DataFrame:
     """Largest first, with each cause told once."""
     rows, quiet = [], method.quietly()
-    done, total = 0, sum(len(rules.scenarios) for rules in rule_sets)
+    done, total = 0, sum(len(_searched(rules)) for rules in rule_sets)
     for rules in rule_sets:
         found: list[Finding] = []
-        for scenario in rules.scenarios:
+        for scenario in _searched(rules):
             survey(scenario, {}, quiet)  # a rule that cannot be played gets no clean bill
             found += along_numbers(scenario, quiet, EFFORT // total)
             found += dominated(scenario, quiet, EFFORT // min(total, 8), book.overrides)
@@ -51,6 +52,10 @@ def findings(book: Rulebook, rule_sets: Sequence[RuleSet], method: Method) -> pd
         rows += [{"rule_set": rules.name, **row} for row in _distinct(book, found)]
     frame = pd.DataFrame(rows, columns=COLUMNS).astype({"chance": float, "size": float})
     return frame.sort_values("size", ascending=False, kind="stable", ignore_index=True)
+
+
+def _searched(rules: RuleSet) -> Sequence[Scenario]:
+    return [each for each in rules.scenarios if each.name not in rules.retries] or rules.scenarios
 
 
 def with_conditions(row: Mapping[Any, Any]) -> str:

@@ -124,7 +124,8 @@ class _Curve:
     def reversal(self) -> Finding | None:
         """A better character does worse."""
         better = self.scenario.settings[self.setting].better
-        if not better or self.outcome.good is None:
+        # With `given`, a better character also scrapes through the trials that drag it down.
+        if not better or self.outcome.good is None or self.outcome.given:
             return None
         order = np.arange(len(self.y))[::better]
         merit = self.y[order] * (1 if self.outcome.good else -1)

@@ -40,6 +40,9 @@ class RuleSet:
     book: Mapping[str, Any] = field(default_factory=dict)  # the knobs that give the book rule
     questions: Sequence[Question] = ()
     card: Sequence[Question] = ()
+    retries: Sequence[
+        str
+    ] = ()  # scenarios that repeat another until it works: its flaws are theirs
 
 
 def shipped(rules: RuleSet) -> RuleSet:

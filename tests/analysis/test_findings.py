@@ -40,7 +40,7 @@ FLAWS = {
     "bought Penetration": (
         "penetration.budget",
         "dominated",
-        "enchanter's Arts and the wielder's Arts are dominated .* 15 to 35, with 24 uses a day",
+        "wielder's Arts is dominated by bought .* 15 to 35, with 24 uses a day",
         {"bought_rate": 0},
     ),
     "the Great Ward": (

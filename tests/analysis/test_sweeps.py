@@ -14,7 +14,7 @@ from oddsmith.sim.rulesfile.rules_file import load
 def test_a_sweep_is_tidy_and_says_how_it_was_worked_out():
     frame = oddsmith.sweep("tattoo.quickening", {"force": range(1, 13), "essence": [2, 3.75]})
     assert list(frame.columns[:6]) == ["force", "essence", "outcome", "mean", "low", "high"]
-    assert len(frame) == 12 * 2 * 6
+    assert len(frame) == 12 * 2 * 8
     assert set(frame["method"]) == {"exact"}
     karma = frame.query("outcome == 'karma' and essence == 2")["mean"]
     assert list(karma) == [1, 2, 4, 8, 12, 18, 24, 32, 40, 50, 60, 72]

@@ -56,8 +56,8 @@ def test_a_variants_report(tmp_path, rules_file):
     first, whole = text_of(report.pages[0]), text_of(*report.pages)
     assert first.startswith(ODD)
     assert "Winner of a tied check creator dismantler" in first
-    assert "Met. Keep the chance to dismantle at 50% or more. Now: 55.6%" in first
-    assert "Missed. Keep the chance to dismantle at 10% or less" in first
+    assert "Met. Keep the chance to avoid the countermeasures at 50% or more. Now: 55.6%" in first
+    assert "Missed. Keep the chance to avoid the countermeasures at 10% or less" in first
     assert whole.count("Before the changes") == 4
     assert whole.count("Zoë $x$ <b>") == 2  # on a chart and in a table
     assert report.attachments["rules.toml"] == [VARIANT.encode()]

@@ -16,4 +16,5 @@ RULES = RuleSet(
     "Skill”, a blog post of 20 November 2020.",
     questions=questions.QUESTIONS,
     card=questions.CARD,
+    retries=[contests.until_dismantled.name],
 )

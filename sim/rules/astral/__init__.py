@@ -26,4 +26,5 @@ RULES = RuleSet(
     base="shadowrun",
     questions=questions.QUESTIONS,
     card=questions.CARD,
+    retries=[creation.until_created.name],
 )

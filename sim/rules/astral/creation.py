@@ -116,7 +116,7 @@ class Creation(OneForm, Targets, Carrier, Quester, Time):
     created=chance("Chance to succeed first time", good=True),
     design_weeks=cost("Time to design", "weeks", given="knows", when="after a good quest"),
     ritual_days=cost("Time for the ritual", "days", given="designed", when="after a good design"),
-    days=cost("Time for the attempt", "days"),
+    days=Outcome("Time for the attempt", "days"),  # no gain when short: it may have failed early
     **CREATED,
 )
 def creation(dice: Dice, s: Creation) -> Outcomes:
@@ -130,14 +130,15 @@ def creation(dice: Dice, s: Creation) -> Outcomes:
     with dice.during("", when=designed):
         ritual = s.ritual_test(dice)
     days = s.time_taken(s.base_days, ritual - s.for_stress(ritual))
-    after_the_quest = more_hours / 24 + (7 * weeks + where(design >= 1, days, 0))
+    questing = (hours + where(knows, more_hours, 0)) / 24
+    working = 7 * weeks + where(design >= 1, days, 0)
     return {
         **s.finished(dice, designed & (ritual >= 1), ritual),
         "knows": knows,
         "designed": designed,
         "design_weeks": weeks,
         "ritual_days": days,
-        "days": hours / 24 + where(knows, after_the_quest, 0),
+        "days": questing + where(knows, working, 0),
     }
 
 
@@ -184,7 +185,7 @@ def until_created(dice: Dice, s: UntilCreated) -> Outcomes:
     days = s.time_with_retries(s.base_days, ritual - s.for_stress(ritual), failed_rituals)
     return {
         **s.finished(dice, designed & (ritual >= 1), ritual),
-        "days": quests.days + (ceil(hours / 24) + ceil(7 * weeks)) + ceil(days),
+        "days": quests.days + ceil(days) + (ceil(hours / 24) + ceil(7 * weeks)),
         "failed_quests": quests.turns - 1,
         "failed_designs": failed_designs,
         "failed_rituals": failed_rituals,

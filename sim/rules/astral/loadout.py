@@ -114,7 +114,7 @@ class Loadout(Catalogue, BuyingDown, Finished, Dissolving):
     legal=LEGAL,
     **OVERSTRESS,
     essence_to_gain=Outcome("Whole Essence to gain for safety", "points", good=False),
-    forms_to_remove=Outcome("Forms to remove in the quickest cure", "forms", good=False),
+    forms_to_remove=Outcome("Forms to remove in the quickest cure", "forms"),
     removal_days=Outcome("Base time to remove them", "days", good=False),
     **{stat: Outcome(label, "bonus", good=True) for stat, label in GAINS.items()},
 )

@@ -31,4 +31,5 @@ RULES = RuleSet(
     book=book.BOOK,
     questions=questions.QUESTIONS,
     card=questions.CARD,
+    retries=[creation.until_bound.name],
 )

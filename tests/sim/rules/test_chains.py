@@ -224,7 +224,8 @@ def test_chain_matches_play_at_the_table(scenario, settings):
         # The exact deviation, since a rare outcome may show none in a few thousand trials.
         leeway = STANDARD_ERRORS * deviation / sqrt(counted) + 1e-9
         assert played == pytest.approx(mean, abs=leeway), f"exact {outcome}"
-        leeway *= sqrt(1 + PLAYED / SAMPLED)
+        one_freak = np.ptp(odds.index.to_numpy(float)) / SAMPLED
+        leeway = leeway * sqrt(1 + PLAYED / SAMPLED) + one_freak
         assert played == pytest.approx(sampled_mean, abs=leeway), f"sampled {outcome}"
 
         possible = odds.index[odds > 0].to_numpy(float)

@@ -136,6 +136,10 @@ RARE = {
     "astral.implants": [{"stress": 8}],
     "penetration.parma": [{"parma": 2}, {"boost_penalty": 40}],
     "penetration.certamen": [{"boost_penalty": 40, "connection": "days"}],
+    **{
+        f"anchor.{name}": [{"anchor_level": 0, "overclocks": 3, "creator_skill": 3}]
+        for name in ("dismantle", "until_dismantled", "dispel")
+    },
     "anchor.build": [{"runes": "overclock+great_ward", "anchor_level": 4, "kit": False}],
 }
 

@@ -7,6 +7,7 @@ import pytest
 from tests.helpers import exact
 
 WARD = {"anchor_level": 0, "ward": "great_ward"}
+MISS = (5 / 6) ** 4  # one of Marsha's dice, with three rerolls
 ONE_STRIP = {"rounds": 1, "effect": 1, "dispeller_dice": 300}
 HARDENED = {"added_force": 0, "added_extra_force": 2}
 SENSES = {"forms": "sensory_base+infrared_vision+low_light_vision+high_frequency+low_frequency"}
@@ -61,7 +62,12 @@ CASES = [
     ),
     *(("tattoo.upgrade", "legal", {"added_force": more}, more == 8) for more in (8, 9)),
     *(("tattoo.creation", "legal", {"days_waited": days}, days == 30) for days in (30, 31)),
-    ("tattoo.upgrade", "successes", {**HARDENED, "hardening_recasts": True}, 18 * 671 / 1296),
+    (
+        "tattoo.upgrade",
+        "successes",
+        {**HARDENED, "hardening_recasts": True},
+        18 * (1 - MISS) / (1 - MISS**18),
+    ),
     ("tattoo.upgrade", "inking_days", {**HARDENED, "hardening_recasts": True}, 0),
     ("tattoo.book", "effective_force", {"extra_karma": 9}, 16),
     *(
