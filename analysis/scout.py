@@ -105,7 +105,8 @@ class Scout:
         if not self.whole:
             tried = f"{counted(len(self._tried), 'case')} spread over {spans}"
         elif len(self.axes) == 1:
-            tried = f"all {len(self._tried):,} values of {spans}"
+            every = "both" if len(self._tried) == 2 else f"all {len(self._tried):,}"
+            tried = f"{every} values of {spans}"
         else:
             tried = f"all {len(self._tried):,} combinations of {spans}"
         return f"{tried}, with {held}" if held else tried

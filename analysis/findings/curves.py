@@ -22,21 +22,23 @@ _CLIFF = 0.15  # the least jump, as a share of the outcome's scale
 _STEEPER = 2.5  # how many times more than its neighbours a step must jump
 _NOTICEABLE = 0.02  # the least jump beside a flat spot
 _REVERSAL = 0.005
+_USUAL = 0.2  # an average given something rarer tells of freak rolls, not of the rule
 
 
 def along_numbers(scenario: Scenario, method: Method, effort: int) -> Iterator[Finding]:
     """Along each number at the defaults, and then in other situations as far as effort allows."""
     outcomes = [name for name, outcome in scenario.outcomes.items() if not outcome.required]
     outcomes = [name for name in outcomes if scenario.outcomes[name].good is not None] or outcomes
+    needed = [name for name, each in scenario.outcomes.items() if each.required or name in outcomes]
     inputs = scenario.with_role("input", "pick")
     numbers = [name for name in inputs if isinstance(scenario.settings[name], Amount)]
     for name in numbers:
         usual = sorted(scenario.usual(name))
         values = usual if method.exact is False else finely(scenario.settings[name], usual)
         began, share = method.meter.spent, effort // len(numbers)
-        grid = survey(scenario, {name: values}, method, tolerant=True)
+        grid = survey(scenario, {name: values}, method, needed, tolerant=True)
         yield from faults(scenario, grid.failures)
-        scout = Scout([scenario], list(scenario.outcomes), method, share, along=name)
+        scout = Scout([scenario], needed, method, share, along=name)
         if further := bool(scout.axes) and 4 * (method.meter.spent - began) < share:
             scout.spread()
             yield from faults(scenario, scout.failures)
@@ -52,7 +54,10 @@ def along_numbers(scenario: Scenario, method: Method, effort: int) -> Iterator[F
 
 
 def _has_value(grid: Grid, outcome: str) -> Array:
-    return grid.allowed() & ~np.isnan(grid.mean(outcome))
+    has_value = grid.allowed() & ~np.isnan(grid.mean(outcome))
+    if (condition := grid.scenario.outcomes[outcome].given) in grid.statistics:
+        has_value &= grid.mean(condition) >= _USUAL
+    return has_value
 
 
 def _elsewhere(scout: Scout, name: str, outcome: str, kinds: set[str]) -> Iterator[Finding]:
