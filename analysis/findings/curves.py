@@ -78,7 +78,7 @@ def _elsewhere(scout: Scout, name: str, outcome: str, kinds: set[str]) -> Iterat
         if (shows := np.flatnonzero(sizes[kind] >= scale)).size:
             changes = scout.simplest(shows, sizes[kind][shows])
             there = scenario.changed(changes)
-            grid = survey(there, {name: scout.options}, scout.method, tolerant=True)
+            grid = survey(there, {name: scout.options}, scout.method, scout.outcomes, tolerant=True)
             if changes and _has_value(grid, outcome).sum() >= 3:
                 curve = _Curve(grid, name, outcome, fine=False, changes=changes)
                 yield from filter(

@@ -9,7 +9,7 @@ from oddsmith.sim.model.outcomes import Outcome, Outcomes, chance, cost, only_if
 from oddsmith.sim.model.scenario import scenario
 from oddsmith.sim.model.settings import Choice, Rule, Switch, Whole, knob, pick, reading
 from oddsmith.sim.rules.astral.forms import Carrier, OneForm, Targets
-from oddsmith.sim.rules.astral.overstress import DIES
+from oddsmith.sim.rules.astral.overstress import DIES, WHOLE_ESSENCE
 from oddsmith.sim.rules.astral.quest import Quester, quest_hours
 from oddsmith.sim.rules.shadowrun import Retries, Time, pool
 
@@ -23,6 +23,7 @@ CREATED = only_if(
 
 
 class Creation(OneForm, Targets, Carrier, Quester, Time):
+    essence = WHOLE_ESSENCE
     design_dice = pool("Creator's enchanting skill plus specialization", 12, usual=(4, 20))
     ritual_dice = pool("Creator's ritual dice", 12, usual=(4, 20))
     design_quests = pick(Whole("Quests to ease the design", 0, 0, 10, usual=(0, 2)))

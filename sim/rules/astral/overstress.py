@@ -18,6 +18,9 @@ OVERSTRESS = {
         penalty=Outcome("Penalty while dissolving", "TN"),
     ),
 }
+WHOLE_ESSENCE = Amount(
+    "Essence", 6, 0, 30, step=1, usual=(3, 6), better=1
+)  # charted in whole steps
 _OF = ("stress", "essence")
 
 
@@ -79,7 +82,7 @@ def overstress(dice: Dice, s: Overstress) -> Outcomes:
 
 
 class FirstOverload(Subject):
-    essence = Amount("Essence", 6, 0, 30, step=1, usual=(3, 6), better=1)
+    essence = WHOLE_ESSENCE
     excess = Amount("Stress over Essence", 0.01, 0, 50, step=0.5, usual=(0.5, 4))
 
 
