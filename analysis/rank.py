@@ -71,21 +71,29 @@ def weightiest_inputs(
 
 def weightiest_readings(rule_sets: Sequence[RuleSet], method: Method) -> pd.DataFrame:
     """Each reading's largest effect at the defaults: on a chance, if any reading moves one."""
-    rows = []
-    for scenario in (each for rules in rule_sets for each in rules.scenarios):
-        say, moves = Wording(scenario), rank(scenario, (), method, scenario.with_role("reading"))
-        for move in moves[moves["size"] > 1e-3].to_dict("records"):
-            setting, outcome = scenario.settings[move["setting"]], move["outcome"]
-            chance = scenario.outcomes[outcome].yes_no
-            row = {
-                "label": setting.label,
-                "to": setting.words(setting.read(move["to"])),
-                "size": abs(move["change"]) if chance else move["size"],
-                "effect": say.move(outcome, move["before"], move["after"]),
-                "of_chance": chance,
-            }
-            rows.append(row)
-    rows = [row for row in rows if row["of_chance"]] or rows
+    scenarios = [each for rules in rule_sets for each in rules.scenarios]
+    rows = list(_reading_effects(scenarios, method, of_chance=True))
+    rows = rows or list(_reading_effects(scenarios, method, of_chance=False))
+
     frame = pd.DataFrame(rows, columns=["label", "to", "size", "effect", "of_chance"])
     frame = frame.sort_values("size", ascending=False, kind="stable")
     return frame.drop_duplicates("label", ignore_index=True)
+
+
+def _reading_effects(
+    scenarios: Sequence[Scenario], method: Method, of_chance: bool
+) -> Iterator[dict[str, Any]]:
+    for scenario in scenarios:
+        outcomes = [name for name, each in scenario.outcomes.items() if each.yes_no == of_chance]
+        if not outcomes or not (readings := scenario.with_role("reading")):
+            continue
+        say, moves = Wording(scenario), rank(scenario, outcomes, method, readings)
+        for move in moves[moves["size"] > 1e-3].to_dict("records"):
+            setting = scenario.settings[move["setting"]]
+            yield {
+                "label": setting.label,
+                "to": setting.words(setting.read(move["to"])),
+                "size": abs(move["change"]) if of_chance else move["size"],
+                "effect": say.move(move["outcome"], move["before"], move["after"]),
+                "of_chance": of_chance,
+            }
