@@ -92,7 +92,7 @@ def _card_tables(study: Study, card: Sequence[Question]) -> Iterator[Block]:
     for (name, vary, settings), group in groupby(card, attrgetter("scenario", "vary", "settings")):
         scenario, questions = study.book.scenario(name).changed(settings), list(group)
         outcomes = [question.outcomes[0] for question in questions]
-        outcomes += [each for each, outcome in scenario.outcomes.items() if outcome.required]
+        outcomes += scenario.required
         grid = survey(scenario, scenario.varied(vary), study.method, outcomes, tolerant=True)
         shown = [each for each in questions if grid.mean(each.outcomes[0]).any()] or questions
         yield from (_card_table(study, question, grid) for question in shown)

@@ -41,6 +41,14 @@ _INTERVAL: dict[str, Any] = {
     "capthick": 0.6,
     "elinewidth": 0.6,
 }
+_FORBIDDEN = "Not allowed by the rules"
+_CROSS: dict[str, Any] = {
+    "linestyle": "",
+    "marker": "x",
+    "markersize": 9,
+    "color": INK,
+    "zorder": 3,
+}
 _MARK: dict[str, Any] = {
     "linestyle": "",
     "color": "#f0e442",
@@ -87,6 +95,7 @@ def plot(
         if not spread:
             chart.points(frame if samples is None else samples)
         middle = "median" if spread else "mean"
+        chart.cross_out(middle)
         chart.mark(published or {}, middle, "*", 15)
         chart.mark(marks or {}, middle, "PXhH8", 7)
         chart.label_axes()
@@ -168,6 +177,19 @@ class _Chart:
         label = "Sampled, with 95% interval"
         self.handles += self.ax.plot([], [], "o", color=GREY, label=label)
 
+    def _forbidden(self) -> pd.DataFrame:
+        """The outcome's rows for the cases that the rules do not allow, if the frame tells."""
+        outcomes = self.frame.attrs.get("outcomes", {})  # a frame read from a file has none
+        required = [name for name, outcome in outcomes.items() if outcome["required"]]
+        frame, rows = pd.DataFrame(self.frame), pd.concat(self.lines(self.frame).values())
+        broken = frame["outcome"].isin(set(required) - {self.name}) & (frame["mean"] == 0)
+        return rows.merge(frame.loc[broken, list(self.settings)].drop_duplicates())
+
+    def cross_out(self, column: str) -> None:
+        rows = self._forbidden().dropna(subset=column)
+        if len(rows):
+            self.handles += self.ax.plot(rows[" x"], rows[column], label=_FORBIDDEN, **_CROSS)
+
     def mark(self, marks: Mapping[str, Run], column: str, markers: str, size: int) -> None:
         for marker, (label, result) in zip(cycle(markers), marks.items()):
             x = result.mean(self.x) if self.x else float(result.scenario.values[self.across])
@@ -189,6 +211,7 @@ class _Chart:
     def bars(self, against: Mapping[str, pd.DataFrame], alone: str) -> None:
         ax, lines = self.ax, self.lines(self.frame)
         options, height = list(dict.fromkeys(self.frame[self.across])), 0.76 / len(lines)
+        forbidden = self._forbidden()
 
         def column(rows: pd.DataFrame, name: str) -> Any:
             return rows.set_index(self.across)[name].reindex(options).to_numpy()
@@ -205,6 +228,9 @@ class _Chart:
                 dots = ax.plot(values, at, marker, label=title, **HOLLOW)
                 self.handles += dots * (number == len(lines) - 1)
             self._figures(at, means, high, others)
+            crossed = column(rows[list(self.settings)].merge(forbidden), "mean")
+            crosses = ax.plot(crossed, at, label=_FORBIDDEN, **_CROSS)
+            self.handles += crosses * (number == len(lines) - 1 and len(forbidden) > 0)
         labels = [fitted(worded(self.frame, self.across, option), 30, 2) for option in options]
         ax.set_yticks(range(len(options)), labels, parse_math=False)
         ax.set_ylim(len(options) - 0.5, -0.5)

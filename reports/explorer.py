@@ -185,6 +185,7 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
             faults = failures_told(variant, curve.failures, "point")
             plot(
                 curve.frame(),
+                name,
                 ax=axes[1],
                 against={"Baseline curve": self._baseline_curve(across, name).frame()},
                 marks={"The settings below": result},
@@ -200,4 +201,5 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
 
 def _curve(scenario: Scenario, across: str, outcome: str) -> Grid:
     axes = {across: thinned(scenario.usual(across), 25)}
-    return survey(scenario, axes, _METHOD, [outcome], tolerant=True)
+    outcomes = list(dict.fromkeys([outcome, *scenario.required]))
+    return survey(scenario, axes, _METHOD, outcomes, tolerant=True)

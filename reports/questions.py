@@ -38,7 +38,7 @@ def question_chart(study: Study, question: Question) -> Block:
 
     def grid(version: Scenario, over: Axes, exact: bool | None = None) -> Grid:
         version, method = version.changed(question.settings), replace(study.method, exact=exact)
-        required = [name for name, outcome in version.outcomes.items() if outcome.required]
+        required = version.required
         if set(required) & set(question.outcomes):  # the chart itself tells what is allowed
             return survey(version, over, method, question.outcomes, tolerant=True)
         whole = survey(version, over, method, [*question.outcomes, *required], tolerant=True)

@@ -117,7 +117,7 @@ class Number:
         """As an outcome that is measured only where the condition holds."""
         held = where(condition, self, 0)
         measured = Given(held.top, held.bottom, held.faults)
-        measured.condition = truth(number(condition))
+        measured.condition, measured.value = truth(number(condition)), self
         return measured
 
     def made_in(self, place: str) -> Number:
@@ -279,8 +279,9 @@ class Number:
 class Given(Number):
     """An outcome, and the trials in which it has a meaning."""
 
-    __slots__ = ("condition",)
+    __slots__ = ("condition", "value")
     condition: Term
+    value: Number  # without the 0 that stands in where it has no meaning
 
 
 Value: TypeAlias = Number | int | float | Fraction

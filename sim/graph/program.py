@@ -157,7 +157,7 @@ class Program:
             layout.statements(TOP),
             {name: Measure(*map(layout.operand, parts)) for name, parts in terms.items()},
             [(fault, str(layout.operand(happens))) for fault, happens in faults],
-            {name: None if each.open else each.bounds() for name, each in outcomes.items()},
+            {name: _reach(each) for name, each in outcomes.items()},
         )
 
     @cached_property
@@ -172,6 +172,13 @@ class Program:
         from oddsmith.sim.graph.printer import printed
 
         return printed(self)
+
+
+def _reach(outcome: Number) -> tuple[float, float] | None:
+    """What a loop gives has no known bounds, unless it is a yes or no."""
+    value = outcome.value if isinstance(outcome, Given) else outcome
+    low, high = value.bounds()
+    return None if value.open and high - low > 1 else (low, high)
 
 
 class _Layout:

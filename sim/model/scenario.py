@@ -9,7 +9,7 @@ from typing import Any, Protocol, TypeAlias, get_type_hints, runtime_checkable
 from oddsmith.sim.dice.rolling import Dice
 from oddsmith.sim.errors import OddsmithError, at, find
 from oddsmith.sim.graph.compound import Word
-from oddsmith.sim.graph.number import Number, number
+from oddsmith.sim.graph.number import Number, clip, number
 from oddsmith.sim.model.outcomes import Outcome, Outcomes
 from oddsmith.sim.model.settings import Choice, Setting, Settings
 
@@ -141,6 +141,11 @@ class Scenario:
                 )
         return checked
 
+    @property
+    def required(self) -> list[str]:
+        """The outcomes that say whether the rules allow a case."""
+        return [name for name, outcome in self.outcomes.items() if outcome.required]
+
     def with_role(self, *roles: str) -> list[str]:
         return [name for name, setting in self.settings.items() if setting.role in roles]
 
@@ -185,6 +190,8 @@ class Scenario:
         for name in outcomes or self.outcomes:
             outcome = self.outcomes[self.outcome_named(name) if name not in self.outcomes else name]
             value = results[outcome.of] == outcome.word if outcome.of else results[name]
+            if outcome.yes_no and value.open:  # a loop hides that it is between 0 and 1
+                value = clip(value, 0, 1)
             if outcome.given:
                 holds = dice.recorder.finished(number(results[outcome.given]))
                 numbers[name] = value.given(holds)

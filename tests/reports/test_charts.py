@@ -25,6 +25,13 @@ def test_curves_show_the_sweeps_numbers_in_the_players_words(ax):
     assert (ax.get_xlabel(), ax.get_ylabel()) == ("Force", "Chance of a drain wound")
 
 
+def test_cases_that_the_rules_forbid_are_crossed_out(ax):
+    frame = oddsmith.sweep("anchor.dismantle", {"creator_skill": "0..4"}, {"overclocks": 1})
+    oddsmith.plot(frame, "dismantled", ax=ax)
+    (crosses,) = (line for line in ax.lines if line.get_label() == "Not allowed by the rules")
+    assert list(crosses.get_xdata()) == [0, 1, 2]
+
+
 def test_a_choice_is_drawn_as_bars(ax):
     oddsmith.plot(oddsmith.sweep("anchor.ward", {"ward": None}), "radius", ax=ax)
     assert [bar.get_width() for bar in ax.patches] == [10, 100]

@@ -57,9 +57,11 @@ def test_a_variants_report(tmp_path, rules_file):
     assert first.startswith(ODD)
     assert "Winner of a tied check creator dismantler" in first
     assert "Met. Keep the chance to avoid the countermeasures at 50% or more. Now: 55.6%" in first
-    assert "Missed. Keep the chance to avoid the countermeasures at 10% or less" in first
-    assert whole.count("Before the changes") == 4
-    assert whole.count("Zoë $x$ <b>") == 2  # on a chart and in a table
+    assert "Missed. Keep the chance that the rune dismantles it at 10% or less" in first
+    assert whole.count("Before the changes") == 6
+    assert whole.count("Cases that the rules do not allow are left out") == 1
+    assert whole.count("% n/a n/a") == 3  # Overclock on the Dispelling card, below skill 3
+    assert whole.count("Zoë $x$ <b>") == 4  # on two charts, and twice in a table
     assert report.attachments["rules.toml"] == [VARIANT.encode()]
     assert report.pages[0].mediabox.width == 612
 

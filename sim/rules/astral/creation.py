@@ -184,9 +184,11 @@ def until_created(dice: Dice, s: UntilCreated) -> Outcomes:
         ritual, failed_rituals = s.until_it_works(dice, "Ritual", partial(s.ritual_test, dice))
     weeks = s.time_with_retries(s.base_weeks, design, failed_designs)
     days = s.time_with_retries(s.base_days, ritual - s.for_stress(ritual), failed_rituals)
+    # Folding the two short steps into one number keeps the exact count small.
+    short_steps = where(quests.knows & (ritual >= 1), quests.days + ceil(days), 0)
     return {
-        **s.finished(dice, designed & (ritual >= 1), ritual),
-        "days": quests.days + ceil(days) + (ceil(hours / 24) + ceil(7 * weeks)),
+        **s.finished(dice, (short_steps > 0) & (design >= 1), ritual),
+        "days": short_steps + (ceil(hours / 24) + ceil(7 * weeks)),
         "failed_quests": quests.turns - 1,
         "failed_designs": failed_designs,
         "failed_rituals": failed_rituals,

@@ -110,7 +110,7 @@ SITUATIONS = {
         },
     },
     "astral.until_created": {
-        "a deadly form": {"form": "fluidity_4", "quest_skill": 12, "astral_pool": 6},
+        "a deadly form": {"form": "fluidity_4"},
         "soon given up": {"form": "speedy_thoughts_3", "design_quests": 1, "most_tries": 2},
     },
     "astral.loadout": {

@@ -4,6 +4,7 @@ import math
 
 import pytest
 
+import oddsmith
 from tests.helpers import exact
 
 WARD = {"anchor_level": 0, "ward": "great_ward"}
@@ -215,6 +216,14 @@ CASES = [
 @pytest.mark.parametrize(("scenario", "outcome", "settings", "value"), CASES)
 def test_value(scenario, outcome, settings, value):
     assert exact(scenario, outcome, **settings) == pytest.approx(float(value), abs=1e-9)
+
+
+def test_an_interval_stays_within_what_an_outcome_can_be():
+    made = oddsmith.run("astral.until_created", trials=1000).summary()
+    assert list(made.loc["karma", ["low", "high"]]) == [39, 39]
+    assert made.loc["dies", "low"] == 0
+    sure = oddsmith.run("anchor.until_dismantled", trials=1000).statistics("dismantled")
+    assert sure.low < sure.mean == sure.high == 1
 
 
 @pytest.mark.parametrize(
