@@ -27,7 +27,7 @@ def test_a_change_that_needs_two_inputs_is_found(rules_file):
 def test_no_change_says_what_was_covered(cli, rules_file):
     said = cli("compare", rules_file(NERF + "[blow]\npierce = 0"), "--set", "armor=none").out
     assert "No outcome changes" in said
-    assert "all 2 values of weapon, with armor “none”" in said
+    assert "both values of weapon, with armor “none”" in said
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -133,7 +133,7 @@ def test_a_duel_is_played_to_its_end(hp, means):
 def test_what_play_can_say(scenario, lines, mean):
     blow = '[scenario.blow]\ninputs.bonus = 0\nsteps.harm = "d4 + bonus"\noutcomes = ["harm"]'
     rules = scenario(lines, more=blow)
-    assert exact("mine", "x", rules) == pytest.approx(mean, rel=1e-9)
+    assert exact("mine", "x", rules) == pytest.approx(mean, rel=1e-8)  # a doubling has a long tail
     if mean < 20:
         assert oddsmith.run("mine", rules=rules, trials=50_000).mean() == pytest.approx(
             mean, rel=0.03

@@ -65,7 +65,7 @@ def test_a_sweep_gives_what_its_cells_give_alone(name):
     rng.shuffle(names)
     for start in range(0, len(names), 3):
         vary = {n: [likely(rng, scenario.settings[n]) for _ in "ab"] for n in names[start:][:3]}
-        frame = oddsmith.sweep(name, vary)
+        frame = oddsmith.sweep(name, vary, exact=True)
         last = frame.tail(len(scenario.outcomes))
         cell = {each: last[each].iloc[0] for each in vary}
         alone = oddsmith.run(name, cell, exact=True).summary()

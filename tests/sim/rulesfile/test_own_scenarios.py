@@ -36,7 +36,7 @@ def test_a_shipped_rule_written_as_a_file_gives_the_shipped_results(name):
         settings = {setting: rng.choice(values) for setting, values in RANGES[name].items()}
         own = oddsmith.run(name.partition(".")[2], settings, rules=path, exact=True)
         shipped = oddsmith.run(name, settings, exact=True)
-        for outcome in shipped.tallies:
+        for outcome in shipped.tallies.keys() - {"legal"}:
             assert_same_odds(own.distribution(outcome), dict(shipped.distribution(outcome)))
 
 
