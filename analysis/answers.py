@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from oddsmith.analysis.grid import Grid
+from oddsmith.analysis.statistics import SAME
 from oddsmith.analysis.wording import Wording
 from oddsmith.analysis.words import listed
 from oddsmith.sim.graph.primitives import Array
 from oddsmith.sim.model.ruleset import Question
 from oddsmith.sim.model.settings import Amount
 
-_SAME = 1e-9
 _NEARLY = 0.01  # a share of an outcome's range that a player would not miss
 _LONG = 85  # characters, past which a title takes no second outcome
 
@@ -29,7 +29,7 @@ def answer(question: Question, grid: Grid, book: Grid | None = None) -> str:
 def _turns(line: Array) -> bool:
     """Whether it both rises and falls by enough to matter."""
     steps = np.diff(line[~np.isnan(line)])
-    least = max(5 * _NEARLY * (np.nanmax(line) - np.nanmin(line)), _SAME)
+    least = max(5 * _NEARLY * (np.nanmax(line) - np.nanmin(line)), SAME)
     return bool(steps.clip(min=0).sum() > least and -steps.clip(max=0).sum() > least)
 
 
@@ -84,7 +84,7 @@ class _Curves:
     def _extremes(self) -> str:
         name, line = self.first, self.line(self.first)
         low, high = np.nanargmin(line), np.nanargmax(line)
-        if line[high] - line[low] < _SAME:
+        if line[high] - line[low] < SAME:
             return (
                 f"changing {self.say.setting(self.across)} leaves {self.say.outcome(name)} at "
                 f"{self.told(name, low)}"
@@ -126,7 +126,7 @@ class _Curves:
         prices, prizes = self.grid.mean(price), self.grid.mean(prize)
 
         def cheapest(giving: float) -> str:
-            costs = np.where(np.abs(prizes - giving) < _SAME, prices, np.inf)
+            costs = np.where(np.abs(prizes - giving) < SAME, prices, np.inf)
             where = tuple(map(int, np.unravel_index(costs.argmin(), costs.shape)))
             return f"{self.say.value(prize, giving)} for {self.say.price(price, costs[where])}"
 
@@ -136,7 +136,7 @@ class _Curves:
     def against(self, book: "_Curves") -> str:
         name = self.first
         gaps = np.nan_to_num(np.abs(self.line(name) - book.line(name)))
-        if gaps.max() < _SAME:
+        if gaps.max() < SAME:
             return f"the house rule and the book agree on {self.say.outcome(name)}"
         at = np.argmax(gaps > gaps.max() * (1 - _NEARLY))
         return (

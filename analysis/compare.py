@@ -13,7 +13,7 @@ from oddsmith.analysis.audit import audit
 from oddsmith.analysis.edits import edits, edits_to, paired
 from oddsmith.analysis.method import Method
 from oddsmith.analysis.scout import EFFORT, Scout, Sight
-from oddsmith.analysis.statistics import cohens_h
+from oddsmith.analysis.statistics import SAME, cohens_h
 from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.wording import Wording
 from oddsmith.analysis.words import counted
@@ -27,7 +27,6 @@ from oddsmith.sim.rulesfile.own_rule import OwnRule
 from oddsmith.sim.rulesfile.rulebook import Rulebook, Subject
 
 DEFAULTS = "At the defaults"
-_SAME = 1e-9
 _MOST_TOLD = 3  # scenarios
 _COLUMNS = [
     "scenario",
@@ -152,7 +151,7 @@ def _differences(
 ) -> Iterator[tuple[Any, ...]]:
     for name, (before, after, low, high, how) in _measured(old, new, outcomes, method).items():
         outcome = new.outcomes[name]
-        if abs(after - before) <= _SAME or (math.isnan(before) and math.isnan(after)):
+        if abs(after - before) <= SAME or (math.isnan(before) and math.isnan(after)):
             continue
         if math.isnan(after - before):
             verdict = "appears" if math.isnan(before) else "vanishes"

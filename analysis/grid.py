@@ -27,6 +27,11 @@ class Failure(NamedTuple):
     settings: Mapping[str, Any]
     cause: str
 
+    def against(self, scenario: Scenario) -> "Failure":
+        """With only the settings that differ from the scenario's own."""
+        unusual = {name: x for name, x in self.settings.items() if x != scenario.values[name]}
+        return Failure(unusual, self.cause)
+
     def place(self, scenario: Scenario) -> str:
         plain = {name: scenario.settings[name].plain(x) for name, x in self.settings.items()}
         return ", ".join(f"{name}={value}" for name, value in plain.items())
@@ -82,9 +87,9 @@ class Grid:
 
     def within_the_rules(self, outcomes: Iterable[str]) -> "Grid":
         """These outcomes alone, with no value in the cells that the rules do not allow."""
-        kept = {
-            name: np.where(self.forbidden(), np.nan, self.statistics[name]) for name in outcomes
-        }
+        forbidden = self.forbidden()
+        kept = {name: np.where(forbidden, np.nan, self.statistics[name]) for name in outcomes}
+
         return replace(self, statistics=kept)
 
     def frame(self) -> pd.DataFrame:

@@ -13,6 +13,7 @@ import numpy as np
 
 from oddsmith.analysis.grid import Failure, failures_told, thinned
 from oddsmith.analysis.method import Method
+from oddsmith.analysis.statistics import SAME
 from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.wording import Wording
 from oddsmith.analysis.words import counted, listed
@@ -27,7 +28,6 @@ _TRIALS = 30_000  # enough to find the way. What is reported is measured again
 _MOST_CELLS = 200_000
 _MOST_VALUES = 9  # along one input, in a step of a climb
 _WORTH_A_CHANGE = 1.05  # how much more a situation must show for each input that it changes
-_SAME = 1e-9
 
 
 class Sight(NamedTuple):
@@ -169,7 +169,7 @@ class Scout:
         while not self.whole and self._left() > 0:
             found = np.nan_to_num(scores(self.sight))
             # Where nothing has shown yet, there is no slope to follow.
-            peaks = {self._best(row) for row in found if np.ptp(row) > _SAME} - climbed
+            peaks = {self._best(row) for row in found if np.ptp(row) > SAME} - climbed
             if not peaks:
                 break
             climbed |= peaks
@@ -177,7 +177,7 @@ class Scout:
             for which in (self._numeric, ~self._numeric):
                 self._try_while_affordable(np.vstack([self._lines(at, which) for at in starts]))
         found = np.nan_to_num(scores(self.sight))
-        return [self.changes(self._best(row)) if row.max() > _SAME else None for row in found]
+        return [self.changes(self._best(row)) if row.max() > SAME else None for row in found]
 
     def _best(self, scores: Array) -> int:
         changed = (self.points != self._start).sum(axis=1)
@@ -231,9 +231,7 @@ class Scout:
             points = np.column_stack([np.tile(points, (options, 1)), along])
         grid = survey(version, axes, self._quick, self.outcomes, tolerant=True, points=points)
         self.sampled |= grid.method == "sampled"
-        for settings, cause in grid.failures:
-            unusual = {name: x for name, x in settings.items() if x != version.values[name]}
-            self.failures.append(Failure(unusual, cause))
+        self.failures += [failure.against(version) for failure in grid.failures]
         found = np.array([grid.statistics[name][:3] for name in self.outcomes])
         mean, low, high = found.reshape(len(self.outcomes), 3, options, -1).transpose(1, 2, 0, 3)
         return Sight(mean, np.nan_to_num(high - low), grid.allowed().reshape(options, -1))

@@ -6,6 +6,8 @@ import numpy as np
 
 from oddsmith.sim.graph.primitives import Array
 
+SAME = 1e-9  # exact odds that differ by less are equal
+
 T = TypeVar("T")
 Z = 1.959963984540054
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from oddsmith.analysis.findings.finding import SAME, Finding, faults
+from oddsmith.analysis.findings.finding import Finding, faults
 from oddsmith.analysis.grid import Grid, finely
 from oddsmith.analysis.method import Method
 from oddsmith.analysis.scout import Scout
-from oddsmith.analysis.statistics import cohens_h
+from oddsmith.analysis.statistics import SAME, cohens_h
 from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.wording import Wording
 from oddsmith.analysis.words import one_in
@@ -75,15 +75,15 @@ def _elsewhere(scout: Scout, name: str, outcome: str, kinds: set[str]) -> Iterat
         drops = np.nan_to_num(np.fmax.accumulate(merit) - merit)
         sizes["reversal"] = np.maximum(drops.max(axis=0) - noise, 0) / _REVERSAL
     for kind in sorted(kinds & sizes.keys()):
-        if (shows := np.flatnonzero(sizes[kind] >= scale)).size:
-            changes = scout.simplest(shows, sizes[kind][shows])
-            there = scenario.changed(changes)
-            grid = survey(there, {name: scout.options}, scout.method, scout.outcomes, tolerant=True)
-            if changes and _has_value(grid, outcome).sum() >= 3:
-                curve = _Curve(grid, name, outcome, fine=False, changes=changes)
-                yield from filter(
-                    None, [curve.cliff(scout.method) if kind == "cliff" else curve.reversal()]
-                )
+        shows = np.flatnonzero(sizes[kind] >= scale)
+        if not shows.size or not (changes := scout.simplest(shows, sizes[kind][shows])):
+            continue
+        there = scenario.changed(changes)
+        grid = survey(there, {name: scout.options}, scout.method, scout.outcomes, tolerant=True)
+        if _has_value(grid, outcome).sum() >= 3:
+            curve = _Curve(grid, name, outcome, fine=False, changes=changes)
+            if found := curve.cliff(scout.method) if kind == "cliff" else curve.reversal():
+                yield found
 
 
 class _Curve:

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from oddsmith.analysis.findings.finding import SAME, Finding, faults
+from oddsmith.analysis.findings.finding import Finding, faults
 from oddsmith.analysis.method import Method
 from oddsmith.analysis.scout import Scout, Sight
+from oddsmith.analysis.statistics import SAME
 from oddsmith.analysis.wording import Wording
 from oddsmith.analysis.words import listed
 from oddsmith.sim.graph.primitives import Array

@@ -9,11 +9,10 @@ from typing import Any
 import numpy as np
 
 from oddsmith.analysis.grid import Failure, Grid
+from oddsmith.analysis.statistics import SAME
 from oddsmith.analysis.wording import Wording
 from oddsmith.sim.graph.primitives import Array
 from oddsmith.sim.model.scenario import Scenario
-
-SAME = 1e-9  # exact odds that differ by less are equal
 
 
 @dataclass(frozen=True)
@@ -34,8 +33,7 @@ def faults(scenario: Scenario, failures: Sequence[Failure]) -> Iterator[Finding]
     """A rule that cannot be played at its usual values is broken. Each cause is told once."""
     by_cause: dict[str, list[Failure]] = defaultdict(list)
     for failure in failures:
-        unusual = {n: x for n, x in failure.settings.items() if x != scenario.values[n]}
-        by_cause[re.sub(r"-?\d+", "", failure.cause)].append(Failure(unusual, failure.cause))
+        by_cause[re.sub(r"-?\d+", "", failure.cause)].append(failure.against(scenario))
     for cause, alike in by_cause.items():
         first = min(alike, key=lambda failure: len(failure.settings))
         text = f"with {Wording(scenario).situation(first.settings)} the rule cannot be played: "

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from oddsmith.analysis.findings.finding import SAME, Finding, Merits, faults
+from oddsmith.analysis.findings.finding import Finding, Merits, faults
 from oddsmith.analysis.grid import Grid, thinned
 from oddsmith.analysis.method import Method
+from oddsmith.analysis.statistics import SAME
 from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.wording import Wording
 from oddsmith.sim.graph.primitives import Array

@@ -1,6 +1,6 @@
 """Counts of the values that trials came to."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +11,6 @@ from oddsmith.sim.graph.primitives import Array
 class Tally(NamedTuple):
     values: Array
     counts: Array
-
-
-def trials_in(tallies: Mapping[str, Tally]) -> int:
-    return int(next(iter(tallies.values())).counts.sum())
 
 
 def combined(tallies: Iterable[Tally]) -> Tally:

@@ -51,10 +51,6 @@ class Defended(Overclocked, Burden):
     overclocks = Whole("Overclock runes", 0, 0, 8, usual=(0, 2))
     stabilizers = Whole("Stabilization runes", 0, 0, 8, usual=(0, 2))
 
-    @property
-    def cooling_and_heat(self) -> Runes:
-        return {"overclock": self.overclocks, "stabilizer": self.stabilizers}
-
 
 class Contest(Defended):
     creator_skill = skill("Creator's Know Magic", 2)
@@ -189,12 +185,8 @@ class Ward(Overclocked, Burden, Reach):
 )
 def ward(dice: Dice, s: Ward) -> Outcomes:
     """Whom does a ward keep out, how widely, and for how much strain?"""
-    runes: Runes = {
-        s.ward: 1,
-        "repeater": s.repeaters,
-        "overclock": s.overclocks,
-        "stabilizer": s.stabilizers,
-    }
+    runes: Runes = {s.ward: 1, "repeater": s.repeaters, **s.cooling_and_heat}
+
     bonus = s.ward_save_bonus[s.ward] * (1 if s.bonus_helps_intruder else -1)
     needed = s.save - bonus + s.overclock_save_penalty * s.power
     needed = dice.note("Roll needed", clip(needed, 2, 20) if s.natural_rolls else needed)

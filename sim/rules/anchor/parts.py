@@ -52,6 +52,10 @@ class Overclocked(Overclocking):
     stabilizers = pick(Whole("Stabilization runes", 0, 0, 8, usual=(0, 2)))
 
     @property
+    def cooling_and_heat(self) -> Runes:
+        return {"overclock": self.overclocks, "stabilizer": self.stabilizers}
+
+    @property
     def power(self) -> Number:
         return self.overclock_power(self.overclocks, self.heat(self.overclocks, self.stabilizers))
 

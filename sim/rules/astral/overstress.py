@@ -18,9 +18,8 @@ OVERSTRESS = {
         penalty=Outcome("Penalty while dissolving", "TN"),
     ),
 }
-WHOLE_ESSENCE = Amount(
-    "Essence", 6, 0, 30, step=1, usual=(3, 6), better=1
-)  # charted in whole steps
+WHOLE_ESSENCE = Amount("Essence", 6, 0, 30, step=1, usual=(3, 6), better=1)
+
 _OF = ("stress", "essence")
 
 

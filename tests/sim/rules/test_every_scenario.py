@@ -43,7 +43,8 @@ def test_sampled_agrees_with_exact_and_a_trial_can_be_told(name):
                 slack = 5 * truth.sd / counted**0.5 + 1e-4 * max(1, abs(truth.mean))
                 assert sampled.mean(outcome) == pytest.approx(truth.mean, abs=slack)
             told = story["result"][outcome]
-            assert np.isclose(possible, told).any() or scenario.outcomes[outcome].given
+            meaningless = scenario.outcomes[outcome].given and np.isnan(told)
+            assert meaningless or np.isclose(possible, told).any()
 
             assert set(possible) <= {0, 1} or not scenario.outcomes[outcome].yes_no
 
@@ -90,7 +91,7 @@ def test_any_allowed_settings_give_a_distribution_unless_they_pass_a_limit(name)
         for outcome, about in scenario.outcomes.items():
             if not (about.given and result.distribution(outcome).empty):
                 assert result.distribution(outcome).sum() == pytest.approx(1)
-                assert np.isfinite(summary.loc[outcome, ["mean", "sd", "median"]]).all()
+                assert np.isfinite(summary.loc[outcome].to_numpy(float)).all()
     assert len(refusals) <= 2, refusals
 
 
