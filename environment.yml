@@ -9,6 +9,7 @@ dependencies:
   - jupyterlab>=4.2
   - matplotlib-base>=3.10
   - numpy>=2.1
+  - openpyxl>=3.1.5
   - pandas>=2.2.3
   - rich>=13.8
   - scipy>=1.15

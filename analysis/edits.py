@@ -5,6 +5,7 @@ from difflib import ndiff
 
 import pandas as pd
 
+from oddsmith.sim.model.catalogue import Catalogue
 from oddsmith.sim.model.scenario import Scenario
 from oddsmith.sim.rulesfile.rulebook import Rulebook, Subject
 
@@ -28,14 +29,25 @@ def edits(before: Rulebook, after: Rulebook, subjects: Sequence[Subject] = ()) -
 
 
 def edits_to(old: Scenario, new: Scenario) -> Iterator[tuple[str, ...]]:
-    was, now = _written(old), _written(new)
+    names = [*old.own_settings, *new.own_settings, *old.changes, *new.changes]
+    for name, before in old.shelf.catalogues.items():
+        if (after := new.shelf.catalogues.get(name, before)) is not before:
+            yield from _rows_added_or_gone(new.rule_set, before, after)
+            names += before.differences(after)
+    was, now = _written(old, names), _written(new, names)
     for name in {**was, **now}:
-        (label, before), (new_label, after) = (
+        (label, written), (new_label, rewritten) = (
             side.get(name, ("", "(absent)")) for side in (was, now)
         )
-        if before != after:
-            before, after = _differing_lines(before, after)
-            yield new.rule_set, name, new_label or label, before, after
+        if written != rewritten:
+            yield new.rule_set, name, new_label or label, *_differing_lines(written, rewritten)
+
+
+def _rows_added_or_gone(rule_set: str, old: Catalogue, new: Catalogue) -> Iterator[tuple[str, ...]]:
+    for row, label in {**old.labels, **new.labels}.items():
+        if (row in old.rows) != (row in new.rows):
+            told = ("a row" if row in each.rows else "(absent)" for each in (old, new))
+            yield rule_set, f"{new.name}.{row}", label, *told
 
 
 def _differing_lines(before: str, after: str) -> tuple[str, str]:
@@ -47,7 +59,6 @@ def _differing_lines(before: str, after: str) -> tuple[str, str]:
     return "; ".join(old) or "(absent)", "; ".join(new) or "(absent)"
 
 
-def _written(scenario: Scenario) -> dict[str, tuple[str, str]]:
-    return {
-        name: (s.label, s.words(scenario.values[name])) for name, s in scenario.settings.items()
-    }
+def _written(scenario: Scenario, names: Sequence[str]) -> dict[str, tuple[str, str]]:
+    settings = {name: scenario.settings[name] for name in names if name in scenario.settings}
+    return {name: (s.label, s.words(scenario.values[name])) for name, s in settings.items()}

@@ -22,7 +22,9 @@ def rank(
 ) -> pd.DataFrame:
     """A row for each move. A setting with many options gives its two most extreme."""
     steps = scenario.with_role("step")  # these are the rule itself, not numbers in it
-    names = [name for name in scenario.settings if name not in steps] if only is None else only
+    names = (
+        [name for name in scenario.settings_in_play if name not in steps] if only is None else only
+    )
     axes = {name: scenario.settings[name].neighbours(scenario.values[name]) for name in names}
     base, rows, failures = survey(scenario, {}, method.quietly(), outcomes), [], []
     for done, (name, moves) in enumerate(axes.items(), 1):

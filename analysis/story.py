@@ -33,7 +33,8 @@ def story(scenario: Scenario, rolls: Mapping[str, Any], seed: int) -> pd.DataFra
     for before, event in pairwise([None, *dice.story]):
         assert event
         if not event.possible:
-            raise OddsmithError(f"{event.label} cannot come to {event.value} on {event.rolled}")
+            shown = event.word or event.value
+            raise OddsmithError(f"{event.label} cannot come to {shown} on {event.rolled}")
         if event.value.fixed and not _repeats(event, before):
             result = None if event.word else float(event.value)
             rows.append(
@@ -61,8 +62,10 @@ def _told(event: Event) -> str:
 
 def _repeats(event: Event, before: Event | None) -> bool:
     """A step that is just its roll."""
-    if before is None or not before.rolled or event.rolled or event.word or event.yes_no:
+    if before is None or not before.rolled or event.rolled or event.yes_no:
         return False
+    if event.word:
+        return (before.label, before.word) == (event.label, event.word)
     return before.label == event.label and before.value.fixed and bool(before.value == event.value)
 
 
@@ -77,7 +80,8 @@ def worked_example(scenario: Scenario) -> tuple[Scenario, dict[str, Any]]:
 
 def rolls_made(scenario: Scenario) -> list[Event]:
     scenario.play(dice := Replay(by_turn=False))
-    return [event for event in dice.story if event.rolled]
+    # A loop's turn may be played more than once before it is recorded.
+    return list({event.label: event for event in dice.story if event.rolled}.values())
 
 
 def rolls_in_words(scenario: Scenario) -> list[str]:

@@ -3,6 +3,7 @@
 DICE = 1_000  # in one roll
 SIDES = 10_000
 POOL_FACES = 500  # results of one die, in a pool that is read several ways
+LOOSE_DICE = 50  # rolled one by one, where only play tells how many there are
 TARGET_NUMBER = 10_000
 ROLL_SPAN = 200_000  # from a roll's lowest result to its highest
 ROLL_WORK = 2_000_000_000  # multiplications to work out one roll's odds
@@ -28,3 +29,10 @@ LIST_ITEMS = 200
 PLAY_LINES = 500
 NESTING = 12  # blocks in blocks, or scenarios that call scenarios
 FILE_CHARACTERS = 1_000_000
+
+ROWS = 10_000  # of a catalogue
+COLUMNS = 200
+CATALOGUE_CELLS = 300_000
+SPREADSHEET_BYTES = 20_000_000
+MEMBERS = 100  # of a group
+CARDS = 1_000  # in a deck

@@ -48,7 +48,7 @@ def test_imports_run_one_way(layer):
                 assert node.module.startswith(allowed), path
 
 
-SIM_LAYERS = ["graph", "dice", "evaluate", "language", "model", "rules", "rulesfile"]
+SIM_LAYERS = ["graph", "dice", "pieces", "evaluate", "language", "model", "rules", "rulesfile"]
 
 
 @pytest.mark.parametrize("layer", SIM_LAYERS)

@@ -146,3 +146,32 @@ def among(die: Die, band: range, part: range, dice: int) -> Odds:
     in_band, in_part = (np.isin(results, faces) for faces in (band, part))
     shares = np.array([chances[in_part].sum(), chances[in_band & ~in_part].sum()])
     return _from(0, _binomial(dice, *shares / shares.sum()))
+
+
+def weighted(weights: tuple[int, ...]) -> Odds:
+    return _from(0, np.array(weights, float) if any(weights) else np.ones(1))
+
+
+def one_among(count: int) -> Odds:
+    return _from(0, np.ones(count))
+
+
+def thrown(faces: int, others: int, dice: int) -> Odds:
+    """How many of the dice show one of some faces."""
+    every = max(faces + others, 1)
+    return _from(0, _binomial(dice, faces / every, 1 - faces / every))
+
+
+def dealt(copies: range, others: range, draws: range) -> Odds:
+    """How many copies of a card are drawn, with a row for each case. Too many draws take all."""
+    grid = np.meshgrid(copies, others, draws, indexing="ij")
+    ours, theirs, drawn = (part.reshape(-1, 1) for part in grid)
+    drawn, hits = np.minimum(drawn, ours + theirs), np.arange(min(copies[-1], draws[-1]) + 1)
+    possible = (hits <= ours) & (hits <= drawn) & (drawn - hits <= theirs)
+    ways = _choices(copies, hits[-1])[ours - copies[0], hits]
+    rest = _choices(others, draws[-1])[theirs - others[0], np.maximum(drawn - hits, 0)]
+    return Odds(hits, ways * possible * rest)
+
+
+def _choices(sizes: range, most: int) -> Array:
+    return np.array([np.pad(ways_to_pick(size), (0, most))[: most + 1] for size in sizes])

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial, reduce
+from itertools import accumulate
 from types import SimpleNamespace
 from typing import Any
 
@@ -12,12 +13,12 @@ from oddsmith.sim import limits
 from oddsmith.sim.dice import odds
 from oddsmith.sim.dice.die import Die
 from oddsmith.sim.dice.odds import Odds
-from oddsmith.sim.dice.pools import Pool, dice_kept
+from oddsmith.sim.dice.pools import Rolled, dice_kept
 from oddsmith.sim.dice.tables import Roll, RollKind, table
 from oddsmith.sim.errors import OddsmithError, TooLargeError, plain_name, unknown
 from oddsmith.sim.graph import nodes
 from oddsmith.sim.graph.blocks import Going, Recorder, State, Turn
-from oddsmith.sim.graph.compound import Word
+from oddsmith.sim.graph.compound import Compound
 from oddsmith.sim.graph.nodes import Block, Node
 from oddsmith.sim.graph.number import (
     CUT_OFF,
@@ -40,6 +41,8 @@ _FEW_CASES = 64  # up to which a roll in a loop has its table made before the lo
 
 class Dice:
     """Every roll has a name. Rolls of one name share their luck between variants of a rule."""
+
+    tells_a_story = False
 
     def __init__(self) -> None:
         self.recorder = Recorder()
@@ -99,7 +102,7 @@ class Dice:
             words += f", with another die for each {extra_from} or more"
         return self.of_kind(name, words, RollKind(odds.hits, (faces, extra_from)), dice, low, high)
 
-    def pool(self, name: str, count: Value, die: Die | int) -> Pool:
+    def pool(self, name: str, count: Value, die: Die | int) -> Rolled:
         """Dice that are rolled once, and can then be counted in several ways."""
         dice, faces = pool_size(count), die if isinstance(die, Die) else Die.numbered(die)
         block, parts = self.recorder.block, list(self._parts)
@@ -112,7 +115,44 @@ class Dice:
             with self._back_in(block, parts):
                 return self.of_kind(count_name(reading, upper), words, kind, some)
 
-        return Pool(name, dice, faces, split, block)
+        return Rolled(name, dice, faces, split, block)
+
+    def pick(
+        self, name: str, what: str, weights: Sequence[Number], labels: Sequence[str]
+    ) -> Number:
+        """The place of one of the labels, each as likely as its weight. Not all may be 0."""
+        if all(weight.fixed for weight in weights):
+            kind = RollKind(odds.weighted, (tuple(max(int(x), 0) for x in weights),))
+            return self.of_kind(name, f"one of {what}", kind)
+        reached = list(accumulate(weights))
+        most = min(int(reached[-1].bounds()[1]), limits.CARDS)
+        kind = RollKind(odds.one_among)
+        drawn = self.of_kind(name, f"one of {what}", kind, clip(reached[-1], 1, most))
+        return sum((drawn >= each for each in reached[:-1]), number(0))
+
+    def deal(
+        self,
+        name: str,
+        what: str,
+        count: Number,
+        copies: Sequence[Number],
+        labels: Sequence[str],
+        *,
+        put_back: bool = False,
+    ) -> list[Number]:
+        """How many of each label come up in `count` draws. The copies must suffice."""
+        kind = RollKind(odds.thrown if put_back else odds.dealt, all_at_once=not put_back)
+        dealt, wanted = [], count
+        rest = list(accumulate(reversed(copies), initial=number(0)))[::-1]
+        most = [min(int(each.bounds()[1]), limits.CARDS) for each in rest]
+        for place, label in enumerate(labels[:-1]):
+            others = clip(rest[place + 1], 0, most[place + 1])
+            words = f"{count} of {what}, counting each {label}"
+            dealt.append(
+                self.of_kind(f"{name}, {label}", words, kind, copies[place], others, wanted)
+            )
+            wanted = maximum(wanted - dealt[-1], 0)
+        return [*dealt, wanted]
 
     @contextmanager
     def _back_in(self, block: Block, parts: list[tuple[str, Value]]) -> Iterator[None]:
@@ -186,7 +226,7 @@ class Dice:
     def _looped(
         self, name: str, state: State, going: Going, turn: Turn, most: Number | None, place: str
     ) -> tuple[State, Number]:
-        before = self._times_rolled.copy(), self._rolls
+        before, held = (self._times_rolled.copy(), self._rolls), self.recorder.held
 
         def again() -> None:
             self._times_rolled, self._rolls = before[0].copy(), before[1]
@@ -199,7 +239,7 @@ class Dice:
             if most is None or most.open or not any(each.open for each in error.waits_on):
                 raise
             again()
-            last = most.bounds()[1]
+            self.recorder.held, last = held, most.bounds()[1]
             return self._written_out(name, state, going, turn, most, lambda done, *_: done < last)[
                 :2
             ]
@@ -235,8 +275,8 @@ class Dice:
         """A mark for values that a count has cut short. Results say how often they carry it."""
         return number(0).failing(unfinished, CUT_OFF)
 
-    def say(self, label: str, word: Word) -> None:
-        """Name a word for `explain`."""
+    def say(self, label: str, value: Compound) -> None:
+        """Name a word, a member or a group for `explain`."""
 
     @contextmanager
     def during(self, part: str, when: Value = True) -> Iterator[None]:
@@ -247,6 +287,10 @@ class Dice:
         finally:
             self._parts.pop()
 
+    @property
+    def rolls_made(self) -> int:
+        return self._rolls
+
     def _titled(self, name: str) -> str:
         return ": ".join([*(part for part, _ in self._parts if part), name])
 
@@ -255,10 +299,10 @@ class Dice:
         self._rolls += 1
         if self._rolls > limits.ROLLS:
             raise TooLargeError(f"one trial would make more than {limits.ROLLS:,} rolls")
-        result = self._result(Roll(self._unused(name), kind, words), varying)
+        result = self._result(Roll(self.unused(name), kind, words), varying)
         return reduce(Number.spoiled_by, varying, result)
 
-    def _unused(self, name: str) -> str:
+    def unused(self, name: str) -> str:
         """Two rolls of one name would share their luck, so a repeat is numbered."""
         name = self._titled(name)
         self._times_rolled[spelling := plain_name(name)] += 1
@@ -299,6 +343,8 @@ def _numbered(function: Callable[..., Odds], sides: int, *counts: int) -> Odds:
 
 def dice_in_words(count: Number, die: Die | Number) -> str:
     pool = count if count.fixed else f"({count})"
+    if isinstance(die, Die) and die.name and str(count) == "1":
+        return die.name
     if isinstance(die, Die):
         return f"{pool} \N{MULTIPLICATION SIGN} ({die.name})" if die.name else f"{pool}{die}"
     return f"{pool}d{die}" if die.fixed else f"{pool}d({die})"

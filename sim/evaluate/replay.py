@@ -1,5 +1,6 @@
 """Replay: a rule played once, from printed rolls or a single draw, with the story noted."""
 
+import operator
 import re
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -10,15 +11,19 @@ import numpy as np
 from oddsmith.sim import limits
 from oddsmith.sim.dice.die import Die
 from oddsmith.sim.dice.odds import single
-from oddsmith.sim.dice.pools import Pool
+from oddsmith.sim.dice.pools import Rolled
 from oddsmith.sim.dice.rolling import Dice, count_name
 from oddsmith.sim.dice.tables import BOTCH, Roll, table
 from oddsmith.sim.errors import EndlessError, at, find, plain_name
 from oddsmith.sim.graph import nodes
 from oddsmith.sim.graph.blocks import Going, State, Turn
-from oddsmith.sim.graph.compound import Word, numbers_in
+from oddsmith.sim.graph.compound import Compound, numbers_in
+from oddsmith.sim.graph.nodes import Node
 from oddsmith.sim.graph.number import Number, Value, each_case, maximum, number
+from oddsmith.sim.graph.primitives import Op
 from oddsmith.sim.user_input import read_whole
+
+_UNKNOWN = Number(Node(Op.roll, (), 0, 1))  # the value of an event that waits on some roll
 
 
 class Event(NamedTuple):
@@ -43,6 +48,8 @@ class Replay(Dice):
     With `by_turn`, a loop is told turn by turn for as long as it is certain. With `show_pools`, a
     named pool is drawn die by die; otherwise by the counts that are read from it.
     """
+
+    tells_a_story = True
 
     def __init__(
         self,
@@ -72,10 +79,11 @@ class Replay(Dice):
             self.note("Cut short by the count", unfinished, yes_no=True)
         return number(0)
 
-    def say(self, label: str, word: Word) -> None:
-        self._tell(Event(self._titled(label), word.place, word=str(word)))
+    def say(self, label: str, value: Compound) -> None:
+        settled = all(part.fixed for part in value.parts)
+        self._tell(Event(self._titled(label), number(0) if settled else _UNKNOWN, word=str(value)))
 
-    def pool(self, name: str, count: Value, die: Die | int) -> Pool:
+    def pool(self, name: str, count: Value, die: Die | int) -> Rolled:
         counted = super().pool(name, count, die)
         label, size, kind = self._titled(name), counted.size, counted.die
         self._made.append(label)
@@ -91,7 +99,63 @@ class Replay(Dice):
         possible = enough and set(faces) <= set(results[chances > 0])
         self._tell(Event(label, number(sum(faces)), shown, possible=possible))
         showing = partial(self._showing, faces)
-        return Pool(name, number(len(faces)), kind, showing, self.recorder.block)
+        return Rolled(name, number(len(faces)), kind, showing, self.recorder.block)
+
+    def pick(
+        self, name: str, what: str, weights: Sequence[Number], labels: Sequence[str]
+    ) -> Number:
+        if (counts := self._drawn(name, what, number(1), weights, labels, False)) is None:
+            return super().pick(name, what, weights, labels)
+        return number(counts.index(1))
+
+    def deal(
+        self,
+        name: str,
+        what: str,
+        count: Number,
+        copies: Sequence[Number],
+        labels: Sequence[str],
+        *,
+        put_back: bool = False,
+    ) -> list[Number]:
+        if (counts := self._drawn(name, what, count, copies, labels, put_back)) is not None:
+            return list(map(number, counts))
+        self._tell(Event(self._titled(name), _UNKNOWN, f"{count} of {what}"))
+        with self.during("", when=False):
+            return super().deal(name, what, count, copies, labels, put_back=put_back)
+
+    def _drawn(
+        self,
+        name: str,
+        what: str,
+        count: Number,
+        copies: Sequence[Number],
+        labels: Sequence[str],
+        put_back: bool,
+    ) -> list[int] | None:
+        """How many of each label were given, or else come up, if that can be told yet."""
+        if not (count.fixed and all(each.fixed for each in copies) and any(copies)):
+            return None
+        if self._luck is None and not any(
+            key.startswith(plain_name(self._titled(name))) for key in self._given
+        ):
+            return None
+        label, cards = self.unused(name), np.arange(len(labels)).repeat(list(map(int, copies)))
+        self._made.append(label)
+        if (given := self._given.get(plain_name(label))) is not None:
+            with at(label):
+                places = _places(given, labels)
+        elif self._luck is not None:
+            places = self._luck.choice(cards, int(count), replace=put_back).tolist()
+        else:
+            return None
+        counts = np.bincount(places, minlength=len(labels)).tolist()
+        room = [int(each) * (len(places) if put_back else 1) for each in copies]
+        possible = len(places) == int(count) and all(map(operator.le, counts, room))
+        shown = ", ".join(labels[place] for place in sorted(places)) or "none"
+        words = f"{'one' if count == 1 else count} of {what}"
+        self._tell(Event(label, number(0), words, possible=possible, word=shown))
+        return counts
 
     def _showing(self, faces: list[int], name: str, _: Number, __: range, upper: range) -> Number:
         self.given_counts |= plain_name(self._titled(count_name(name, upper))) in self._given
@@ -106,7 +170,9 @@ class Replay(Dice):
         def more(done: int, now: State, still: Number) -> bool:
             if done == limits.TURNS and most is None:
                 raise EndlessError(f"{place}: this loop is still going after {done:,} turns")
-            certain = still.fixed and all(each.fixed for each in numbers_in(now))
+            certain = still.fixed and all(
+                each.fixed for each in numbers_in((now, self.recorder.held))
+            )
             return (
                 done < max(named, default=0)
                 or self._luck is not None
@@ -167,3 +233,11 @@ def _read(roll: str, result: object) -> int:
 
 def _listed(faces: object) -> Sequence[object]:
     return faces if isinstance(faces, list | tuple) else str(faces).replace(",", " ").split()
+
+
+def _places(given: object, labels: Sequence[str]) -> list[int]:
+    """A name may hold spaces, so spaces part only what is not one name."""
+    names = _listed(given if isinstance(given, list | tuple) else re.split("[,+]", str(given)))
+    if len(names) == 1 and plain_name(names[0]) not in map(plain_name, labels):
+        names = _listed(names[0])
+    return [labels.index(find("name", name, labels)) for name in names]

@@ -1,24 +1,29 @@
 """Records a rule's branches and loops. Each is played once, on numbers that stand for any case."""
 
-import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
 from oddsmith.sim import limits
 from oddsmith.sim.errors import TooLargeError
-from oddsmith.sim.graph import nodes
+from oddsmith.sim.graph import held, nodes
+from oddsmith.sim.graph.carrying import Room, Tracing
+from oddsmith.sim.graph.carrying import State as State
 from oddsmith.sim.graph.compound import Compound, either, mapped, paired, shape_of
-from oddsmith.sim.graph.nodes import TOP, Block, Carrier, LoopBlock, Node, Term
+from oddsmith.sim.graph.held import TROUBLE, Held, Holdings
+from oddsmith.sim.graph.nodes import TOP, Block, LoopBlock, Node, Term
 from oddsmith.sim.graph.number import Fault, Number, Value, number, truth
-from oddsmith.sim.graph.primitives import LARGEST, UNBOUNDED, Bounds, Op
+from oddsmith.sim.graph.primitives import Op
 
-State: TypeAlias = dict[str, Any]
 Turn: TypeAlias = Callable[[State, Number], State]  # told how many turns are behind it
 Going: TypeAlias = Callable[[State, Number], Value]
 
 _ENDLESS = Fault("this loop does not end")
+_GOES_ON = "goes on"
+
+
+class _BusyTestError(Exception):
+    """A loop's test changes something, as when it draws a card."""
 
 
 class Recorder:
@@ -26,6 +31,7 @@ class Recorder:
 
     def __init__(self) -> None:
         self.block, self._rank = TOP, 0
+        self.held: Holdings = {}
         self._active: Term = 1  # whether every branch since the innermost loop is taken
         self._ended: Term = 0  # waits on each loop so far that might not end
 
@@ -33,8 +39,27 @@ class Recorder:
         self._rank += 1
         return self._rank
 
+    def value_of(self, key: Held) -> Any:
+        return held.value_of(self.held, key)
+
+    def hold(self, values: Holdings) -> None:
+        self.held = held.with_values(self.held, values)
+
+    @contextmanager
+    def undone(self, *, but_for_faults: bool = False) -> Iterator[None]:
+        """What is changed inside is put back afterwards."""
+        before = self.held
+        yield
+        self.held = held.troubled(before, self.value_of(TROUBLE) if but_for_faults else 0)
+
+    def place_faults(self, place: str) -> None:
+        """Say where the faults of the values held so far came from, if that is not yet known."""
+        if TROUBLE in self.held:
+            self.held = {**self.held, TROUBLE: self.held[TROUBLE].made_in(place)}
+
     def finished(self, value: Number) -> Number:
-        """An outcome is known only once every loop has ended."""
+        """An outcome is known only once every loop has ended, with nothing gone wrong."""
+        value = value.spoiled_by(self.value_of(TROUBLE))
         if self._ended == 0:
             return value
         return value.spoiled_by(Number(0, 1, {_ENDLESS: self._ended}))
@@ -51,19 +76,22 @@ class Recorder:
             block.rank, block.closed = self.next_rank(), True
             self.block, self._active, self._ended = before
 
-    def only_if(self, test: Number, action: Callable[[], Any]) -> Any:
-        """What the action gives. It means something only where the test holds."""
-        block = Block(self.block, nodes.multiply(self._active, truth(test)))
+    def _only_if(self, test: Number, action: Callable[[], Any]) -> tuple[Any, Holdings]:
+        """What the action gives and what it changes, which mean something where the test holds."""
+        block, before = Block(self.block, nodes.multiply(self._active, truth(test))), self.held
         with self._inside(block, block.test):
             value, ended = action(), self._ended
-            _before_leaving(value, block)
+            _before_leaving((value, held.changed(before, self.held)), block)
+        changes, self.held = held.changed(before, self.held), before
         self._ended = nodes.greater(self._ended, _left(ended, block))
-        return _leaving(value, block)
+        return _leaving((value, changes), block)
 
     def branch(self, test: Number, then: Callable[[], Any], otherwise: Callable[[], Any]) -> Any:
         if test.fixed:
             return then() if test else otherwise()
-        return _merged(test, self.only_if(test, then), self.only_if(~test, otherwise))
+        yes, no = self._only_if(test, then), self._only_if(~test, otherwise)
+        self.held = held.merged(test, self.held, yes[1], no[1])
+        return _merged(test, yes[0], no[0])
 
     def loop(
         self,
@@ -74,35 +102,89 @@ class Recorder:
         most: Number | None,
         again: Callable[[], None],
     ) -> tuple[State, Number]:
-        """The last state, and how many turns were taken.
+        """The last state, and how many turns were taken. `again` undoes a play of the turn."""
+        before = self.held
+        try:
+            return self._carrying(label, state, going, turn, most, again)
+        except _BusyTestError:
+            self.held = before
+            again()
 
-        A turn is played anew, after a call to `again`, if it shows that a value needs more room:
-        another word, or a finer fraction.
-        """
-        state, active = mapped(lambda value: value, state), self._active
-        room = _Room()
+        # A loop ends with the values from before its test, so the test moves to the turn before.
+        def tested(now: State, behind: Number) -> State:
+            return now | {_GOES_ON: number(going(dict(now), behind)) != 0}
+
+        def played(now: State, behind: Number) -> State:
+            del now[_GOES_ON]
+            return tested(turn(now, behind), behind + 1)
+
+        first = tested(state, number(0))
+        last, turns = self._carrying(
+            label, first, lambda now, _: now[_GOES_ON], played, most, again
+        )
+        del last[_GOES_ON]
+        return last, turns
+
+    def _carrying(
+        self,
+        label: str,
+        state: State,
+        going: Going,
+        turn: Turn,
+        most: Number | None,
+        again: Callable[[], None],
+    ) -> tuple[State, Number]:
+        """A turn is played anew if it shows that one more held value must be carried, or that a
+        value needs more room: another word, or a finer fraction."""
+        state, active, before = mapped(lambda value: value, state), self._active, self.held
+        room = Room()
         while True:
             block = LoopBlock(self.block, label=label, most=None if most is None else most.top)
             with self._inside(block, 1):
-                tracing = _Tracing(block, room)
-                inside = mapped(tracing.carried, state)
-                behind = Number(block.turn.inside)
-                test = number(going(dict(inside), behind))
-                after = turn(dict(inside), behind)
+                tracing = Tracing(block, room)
+                inside, behind = mapped(tracing.carried, state), Number(block.turn.inside)
+                self.held = before
+                plain = self._taken_up(inside)
+                at_the_top = self.held
+                test = number(going(dict(plain), behind))
+                if held.changed(at_the_top, self.held):
+                    raise _BusyTestError
+                after = turn(dict(plain), behind)
+                changes = held.changed(before, self.held)
+                after |= {key: x for key, x in changes.items() if key.home is not block}
                 _before_leaving(after, block)
-                kept = {name: after[name] for name in state}
-                refitted = paired(lambda start, _: start, state, kept)
+                refitted = _refitted(state, after, before)
                 if shape_of(refitted) != shape_of(state):
-                    state, room = refitted, _Room()
+                    state, room = refitted, Room()
                 elif tracing.hand_on(inside, after):
                     tracing.close(test, active, self._ended)
                     might_not_end = most is None or self._ended != 0
                     break
             again()
-        results = tracing.results(number(0) if most is None else most)
+        last, turns = tracing.results(number(0) if most is None else most)
         if might_not_end:
             self._ended = nodes.greater(self._ended, block.ended.result)
-        return results
+        self.held = before
+        return self._taken_up(last, settled=True), turns
+
+    def _taken_up(self, state: State, settled: bool = False) -> State:
+        """A loop's state without its held values, which come into force."""
+        carried = {key: value for key, value in state.items() if isinstance(key, Held)}
+        if settled:
+            trouble = carried.pop(TROUBLE, 0)
+            self.held = held.troubled(held.with_values(self.held, carried), trouble)
+        else:
+            self.held = {**self.held, **carried}
+        return {key: value for key, value in state.items() if not isinstance(key, Held)}
+
+
+def _refitted(state: State, after: State, before: Holdings) -> State:
+    """The starting state, with a place and a shape for all that a turn made of it."""
+    state = dict(state)
+    for key in (key for key in after if isinstance(key, Held) and key not in state):
+        start = held.value_of(before, key)
+        state[key] = mapped(lambda _: number(0), after[key]) if start is None else start
+    return paired(lambda start, _: start, state, {key: after[key] for key in state})
 
 
 def _merged(test: Number, yes: Any, no: Any) -> Any:
@@ -148,142 +230,3 @@ def _leaving(value: Any, block: Block) -> Any:
     if all(new is old for new, old in zip(left, terms, strict=True)):
         return value
     return Number(top, bottom, dict(zip(value.faults, faults, strict=True)))
-
-
-@dataclass
-class _Room:
-    """The bottom that each carried number is kept over, in order. None if that must vary."""
-
-    bottoms: list[int | None] = field(default_factory=list)
-    widened: set[int] = field(default_factory=set)
-
-    def fits(self, place: int, bottom: Term) -> bool:
-        have = self.bottoms[place]
-        if have is None or (isinstance(bottom, int) and have % bottom == 0):
-            return True
-        self.bottoms[place] = None
-        if isinstance(bottom, int) and place not in self.widened:
-            self.bottoms[place] = math.lcm(have, bottom)
-        self.widened.add(place)
-        return False
-
-
-@dataclass(eq=False)
-class _Slot:
-    """One number of a loop's state."""
-
-    start: Number
-    top: Carrier
-    bottom: Carrier | int
-    next: Number = field(init=False)
-    faults: dict[Fault, Carrier] = field(default_factory=dict)
-
-
-class _Tracing:
-    """One play of a loop's turn."""
-
-    def __init__(self, block: LoopBlock, room: _Room) -> None:
-        self.block, self._room = block, room
-        self._slots: list[_Slot] = []
-        self._carriers: list[Carrier] = []
-        block.turn = self._carrier(0, (0, limits.TURNS))
-        block.ended = self._carrier(0, (0, 1))
-        block.turn.next = nodes.add(block.turn.inside, 1)
-
-    def _carrier(self, start: Term, ends: Bounds = UNBOUNDED) -> Carrier:
-        nodes.check_in_reach(start)
-        self._carriers.append(carrier := Carrier(start))
-        carrier.inside = Node(Op.carried, (), *ends, (self.block, carrier), self.block, 0, True)
-        return carrier
-
-    def carried(self, start: Number) -> Number:
-        """The number that stands for this one at the top of any turn."""
-        if len(self._room.bottoms) == len(self._slots):
-            self._room.bottoms.append(start.bottom if isinstance(start.bottom, int) else None)
-        if (bottom := self._room.bottoms[len(self._slots)]) is None:
-            slot = _Slot(start, self._carrier(start.top), self._carrier(start.bottom, (1, LARGEST)))
-        else:
-            slot = _Slot(start, self._carrier(_over(start, bottom)), bottom)
-        self._slots.append(slot)
-        below = slot.bottom.inside if isinstance(slot.bottom, Carrier) else slot.bottom
-        return Number(slot.top.inside, below)
-
-    def hand_on(self, inside: State, after: State) -> bool:
-        """Tie each number to what the turn made of it, and say whether they all fit."""
-        slots = iter(self._slots)
-
-        def tie(_: Number, value: Number) -> Number:
-            (slot := next(slots)).next = value
-            return Number(slot.top.inside)
-
-        def first_set(value: Number) -> Number:
-            self._room.bottoms.append(value.bottom if isinstance(value.bottom, int) else None)
-            self.carried(number(0))
-            self._slots[-1].next = value
-            return value
-
-        self._state = paired(tie, inside, {name: after[name] for name in inside})
-        fitting = [self._room.fits(at, slot.next.bottom) for at, slot in enumerate(self._slots)]
-        if not all(fitting):
-            return False
-        self._state |= mapped(first_set, {n: x for n, x in after.items() if n not in inside})
-        return True
-
-    def close(self, test: Number, active: Term, ended: Term) -> None:
-        for slot in self._slots:
-            value = slot.next
-            for term in (value.top, value.bottom):
-                nodes.check_in_reach(term)
-            if isinstance(slot.bottom, int):
-                slot.top.next = _over(value, slot.bottom)
-            else:
-                common = nodes.common_factor(value.top, value.bottom)
-                slot.top.next = nodes.quotient(value.top, common)
-                slot.bottom.next = nodes.greater(nodes.quotient(value.bottom, common), 1)
-            slot.faults = self._remembered(value.faults)
-        self._test_faults = self._remembered(test.faults)
-        going = truth(test)
-        for fault, seen in self._test_faults.items():  # one more turn, in which it is noted
-            going = nodes.choose(seen.inside, 0, nodes.greater(going, test.faults[fault]))
-        self.block.test = nodes.multiply(active, going)
-        self.block.ended.next = ended
-
-    def _remembered(self, faults: Mapping[Fault, Term]) -> dict[Fault, Carrier]:
-        seen = {fault: self._carrier(0, (0, 1)) for fault in faults}
-        for fault, carrier in seen.items():
-            carrier.next = nodes.greater(carrier.inside, faults[fault])
-        return seen
-
-    def results(self, most: Number) -> tuple[State, Number]:
-        """Each has the faults of every carried value that it depends on."""
-        assert self.block.parent
-        for carrier in self._carriers:
-            carrier.result = replace(
-                carrier.inside, op=Op.result, block=self.block.parent, rank=self.block.rank
-            )
-        length = self._faults([], most)
-        slots = iter(self._slots)
-
-        def result(_: Number) -> Number:
-            slot = next(slots)
-            bottom = slot.bottom.result if isinstance(slot.bottom, Carrier) else slot.bottom
-            return Number(slot.top.result, bottom).spoiled_by(self._faults([slot], most))
-
-        return mapped(result, self._state), Number(self.block.turn.result).spoiled_by(length)
-
-    def _faults(self, slots: Sequence[_Slot], most: Number) -> Number:
-        found = most.spoiled_by(self._seen(self._test_faults))
-        if faulty := [slot for slot in self._slots if slot.faults or slot.start.faults]:
-            wanted = [self.block.test, *(slot.top.inside for slot in slots)]
-            behind = nodes.lineage(wanted, lambda each: each.block.depth < self.block.depth)
-            for slot in (slot for slot in faulty if slot.top.inside in behind):
-                found = found.spoiled_by(slot.start).spoiled_by(self._seen(slot.faults))
-        return found
-
-    def _seen(self, faults: Mapping[Fault, Carrier]) -> Number:
-        return Number(0, 1, {fault: carrier.result for fault, carrier in faults.items()})
-
-
-def _over(value: Number, bottom: int) -> Term:
-    assert isinstance(value.bottom, int)
-    return nodes.multiply(value.top, bottom // value.bottom)

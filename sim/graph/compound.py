@@ -1,6 +1,7 @@
 """Values that are made of numbers, such as a word, so that blocks can pass them along."""
 
 import operator
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -75,7 +76,8 @@ class Word(Compound):
         spellings = {plain_name(word): word for word in self.words}
         for word in other.words:
             spellings.setdefault(plain_name(word), word)
-        places = [list(spellings).index(plain_name(word)) for word in other.words]
+        place_of = {spelling: place for place, spelling in enumerate(spellings)}
+        places = [place_of[plain_name(word)] for word in other.words]
         words, place = tuple(spellings.values()), look_up(np.array(places), other.place)
         return replace(self, words=words), replace(self, words=words, place=place)
 
@@ -88,11 +90,24 @@ class Word(Compound):
     def __ne__(self, other: object) -> Number:  # type: ignore[override]
         return ~(self == other)
 
+    def has(self, word: "Word | str") -> Number:
+        """Whether it lists a word, as a cell that says `heavy, keen` does."""
+        lists, word = list(map(words_in, self.words)), Word.of(word)
+        listed = [np.array([plain_name(x) in each for each in lists], int) for x in word.words]
+        return look_up([look_up(each, self.place) for each in listed], word.place)
+
+    def __contains__(self, word: str) -> bool:
+        return bool(self.has(word))
+
     def __str__(self) -> str:
         return self.words[self.place] if self.place.fixed else " or ".join(self.words)
 
     def as_number(self) -> Number:
         raise OddsmithError(f"this is a word, such as '{self.words[0]}', where a number is needed")
+
+
+def words_in(cell: str) -> list[str]:
+    return [plain_name(each) for each in re.split("[,;]", cell) if each.strip()]
 
 
 def _is_number(value: Any) -> bool:
@@ -139,6 +154,18 @@ def paired(join: Callable[[Number, Number], Number], one: Any, other: Any) -> An
     if _is_number(one) or _is_number(other) or (one is not other and one != other):
         raise OddsmithError("a roll can choose only between numbers, words, or two of one kind")
     return one
+
+
+def one_of(place: Number, values: Sequence[Any]) -> Any:
+    """`values[place]`, trial by trial, for values of any one kind."""
+    if isinstance(place.top, int):
+        return mapped(lambda part: part.spoiled_by(place), values[place.top])
+    if all(map(_is_number, values)):
+        return look_up(values, place)
+    found = values[0]
+    for position, value in enumerate(values[1:], 1):
+        found = either(place == position, value, found)
+    return found
 
 
 def shape_of(value: Any) -> Hashable:

@@ -203,6 +203,8 @@ def choose(test: Term, yes: Term, no: Term) -> Term:
         return yes if test else no
     if no == 0:
         return multiply(test, yes)
+    if yes == 0 and no == 1:
+        return subtract(1, test)
     return _operation(Op.choose, test, yes, no)
 
 

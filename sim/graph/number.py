@@ -122,12 +122,14 @@ class Number:
 
     def made_in(self, place: str) -> Number:
         """Name the place of the faults that have none yet."""
+        if all(fault.place for fault in self.faults):
+            return self
         placed = Number(self.top, self.bottom)
         for fault, when in self.faults.items():
             placed = placed.spoiled_by(
                 Number(0, 1, {Fault(fault.cause, fault.place or place): when})
             )
-        return placed if self.faults else self
+        return placed
 
     def __add__(self, other: Value) -> Number:
         return _combine(nodes.add, self, other)
@@ -384,6 +386,8 @@ def look_up(table: Sequence[Value] | Array, index: Value) -> Number:
     entries = [number(entry) for entry in table]
     if isinstance(index.top, int):
         return entries[index.top].spoiled_by(index)
+    if all(entry is entries[0] for entry in entries):
+        return entries[0].spoiled_by(index)
     if not all(entry.fixed for entry in entries):
         found = entries[0]
         for position, entry in enumerate(entries[1:], 1):

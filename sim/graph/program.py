@@ -182,7 +182,7 @@ def _reach(outcome: Number) -> tuple[float, float] | None:
 
 
 class _Layout:
-    """Sorts nodes into their blocks, in order, and names them."""
+    """Sorts nodes into their blocks, in order, and names them. Two alike share one line."""
 
     def __init__(self, wanted: Sequence[Term]) -> None:
         for term in wanted:
@@ -214,11 +214,16 @@ class _Layout:
 
     def statements(self, block: Block) -> Statements:
         found: list[Statement] = []
+        worked_out: dict[tuple[Op, tuple[Operand, ...]], str] = {}
         # What waits on a block has that block's rank, and comes after it.
         for each in sorted(self._members[block], key=lambda x: (x.rank, isinstance(x, Node))):
             if isinstance(each, Node):
                 args = tuple(map(self.operand, each.args))
-                found.append(Line(self._name(each), each.op, args, each.detail))
+                if each.detail is None and (each.op, args) in worked_out:
+                    self._names[each] = worked_out[each.op, args]
+                    continue
+                worked_out[each.op, args] = name = self._name(each)
+                found.append(Line(name, each.op, args, each.detail))
             elif isinstance(each, LoopBlock):
                 found.append(self._loop(each))
             elif isinstance(test := self.operand(each.test), str):

@@ -3,18 +3,28 @@
 import ast
 import re
 from collections.abc import Collection, Iterator
+from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from oddsmith.sim import limits
 from oddsmith.sim.errors import OddsmithError, TooLargeError, quoted, unknown
-from oddsmith.sim.language.slips import advice, refuse_slips, refuse_two_readings
+from oddsmith.sim.language.notation import translated
+from oddsmith.sim.language.slips import (
+    advice,
+    refuse_other_tools,
+    refuse_slips,
+    refuse_two_readings,
+)
+from oddsmith.sim.language.vocabulary import NONE, Binder, Column, Vocabulary
 from oddsmith.sim.user_input import read_number, read_whole
 
 ARITHMETIC = ("floor", "ceil", "round", "min", "max", "abs")
 DICE = ("roll", "count", "highest", "lowest", "sum", "successes", "stress_die", "die")
-BUILT_IN = ARITHMETIC + DICE
+POOL_READERS = ("nth", "matches", "straight")
+PIECES = ("first", "random", "sorted", "deck", "draw", "shuffle")
+BUILT_IN = ARITHMETIC + DICE + POOL_READERS + PIECES
 WORDS = {"and", "or", "not", "if", "else", "in"}
 TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 
@@ -75,16 +85,17 @@ class Formula:
         return list(dict.fromkeys(_names(self.tree)))
 
     @property
-    def counted(self) -> list[str]:
-        """The steps that it reads as pools, as in `count(pool >= 6)` or `highest(pool)`."""
-        names = []
-        for node in ast.walk(self.tree):
-            match node:
-                case ast.Call(ast.Name("count"), [ast.Compare(ast.Name(name))]) | ast.Call(
-                    ast.Name("highest" | "lowest"), [ast.Name(name), *_]
-                ):
-                    names.append(name)
-        return names
+    def columns(self) -> list[str]:
+        """What it may read from a member."""
+        nodes = list(ast.walk(self.tree))
+        bare = [node.name for node in nodes if isinstance(node, Column)]
+        return bare + [node.attr for node in nodes if isinstance(node, ast.Attribute)]
+
+    @property
+    def calls(self) -> list[str]:
+        """The scenarios that it plays."""
+        calls = [node for node in ast.walk(self.tree) if isinstance(node, ast.Call)]
+        return [called(call) for call in calls if not built_in(call)]
 
     @property
     def is_test(self) -> bool:
@@ -123,6 +134,13 @@ def called(call: ast.Call) -> str:
     raise OddsmithError("a bracket follows a value. To multiply, write *")
 
 
+def built_in(call: ast.Call) -> str:
+    """The function that is called, if it is no scenario. A scenario may be named `draw` too, since
+    it is called with names alone."""
+    name = called(call)
+    return name if name in ARITHMETIC + DICE or (name in BUILT_IN and call.args) else ""
+
+
 def is_name(text: str) -> bool:
     match = _TOKEN.fullmatch(text := text.lower())
     return bool(match and match["name"] == text) and text not in WORDS | set(TRUTHS)
@@ -139,22 +157,24 @@ def check_name(text: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def parse(text: str) -> Formula:
+def parse(text: str, vocabulary: Vocabulary = NONE) -> Formula:
     if len(text) > limits.FORMULA_LENGTH:
         raise TooLargeError(f"a formula is at most {limits.FORMULA_LENGTH:,} characters long")
     text = " ".join(text.split())
     pieces = re.split(r"""("[^"]*"|'[^']*')""", text.translate(_SYMBOLS))
-    source, held = _masked("".join(x if at % 2 else x.lower() for at, x in enumerate(pieces)))
+    refuse_other_tools(pieces[0].lower())
+    pieces[::2] = [translated(each.lower(), vocabulary.names) for each in pieces[::2]]
+    source, held = _masked("".join(pieces), vocabulary)
     try:
         tree = ast.parse(source, mode="eval").body
     except (SyntaxError, MemoryError, RecursionError):
         raise OddsmithError(f"cannot read {quoted(text)}: {advice(text, source.split())}") from None
     if _depth(tree) > limits.FORMULA_DEPTH:
         raise TooLargeError(f"a formula nests at most {limits.FORMULA_DEPTH} operations deep")
-    return Formula(text, _Unmasker(held).visit(tree))
+    return Formula(text, Binder(vocabulary).visit(_Unmasker(held).visit(tree)))
 
 
-def _masked(text: str) -> tuple[str, dict[str, Any]]:
+def _masked(text: str, vocabulary: Vocabulary) -> tuple[str, dict[str, Any]]:
     """Hide each value and name behind a placeholder, so that `def` and `2d6` both parse."""
     pieces: list[str] = []
     held: dict[str, Any] = {}
@@ -171,7 +191,7 @@ def _masked(text: str) -> tuple[str, dict[str, Any]]:
         if match["dice"] and (match["count"] or pieces[-1:] != [")"]):
             held[count := f"_{len(held)}"] = ast.Constant(_count(match["count"] or "1"))
             pieces.append(count)
-        held[key := f"_{len(held)}"] = _meaning(match)
+        held[key := f"_{len(held)}"] = _meaning(match, vocabulary)
         pieces.append(f". {key}" if match["dice"] else key)
     return " ".join(pieces), held
 
@@ -182,10 +202,11 @@ def _count(digits: str) -> int:
     return int(digits)
 
 
-def _meaning(match: re.Match[str]) -> Any:
+def _meaning(match: re.Match[str], vocabulary: Vocabulary) -> Any:
     if match["dice"]:
         keep = None if match["end"] is None else _count(match["keep"] or "1")
-        sides = parse({"f": "[-1, 0, 1]", "%": "100"}.get(match["sides"], match["sides"])).tree
+        size = {"f": "[-1, 0, 1]", "%": "100"}.get(match["sides"], match["sides"])
+        sides = deepcopy(parse(size, vocabulary).tree)  # a column in it may yet be bound
         return DiceToken(sides, match["again"] or "", match["end"] or "h", keep)
     if match["name"]:
         return match["name"]

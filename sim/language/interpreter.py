@@ -2,21 +2,28 @@
 
 import ast
 import operator
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from oddsmith.sim.errors import at
+from oddsmith.sim import limits
+from oddsmith.sim.dice.hands import Hand
+from oddsmith.sim.dice.pools import Pool
+from oddsmith.sim.errors import OddsmithError, at
 from oddsmith.sim.graph.blocks import State
-from oddsmith.sim.graph.number import Number, floor, number
+from oddsmith.sim.graph.compound import one_of
+from oddsmith.sim.graph.number import Number, clip, floor, number
 from oddsmith.sim.language.formula import Formula, Written
 from oddsmith.sim.language.scope import Scope
 from oddsmith.sim.language.script import (
     Arm,
     Assign,
     Block,
+    Change,
+    Do,
     For,
     If,
     Jump,
@@ -26,12 +33,13 @@ from oddsmith.sim.language.script import (
     assigned,
     walk,
 )
-from oddsmith.sim.language.throws import UNSURE, Throw, in_words, is_throw
-from oddsmith.sim.language.values import as_number
+from oddsmith.sim.language.throws import UNSURE, Throw, in_words
+from oddsmith.sim.language.values import as_number, as_test, minus, plus
+from oddsmith.sim.pieces.decks import Deck
+from oddsmith.sim.pieces.groups import Group
+from oddsmith.sim.pieces.members import Member, as_it_stands, write
 
 _SIGNS = {
-    "+": operator.add,
-    "-": operator.sub,
     "*": operator.mul,
     "/": operator.truediv,
     "//": operator.floordiv,
@@ -50,6 +58,7 @@ class Interpreter:
         self._pools, self._place = pools, place
         self._throws = dict(outer.throws)
         self._labels = _labels(script)
+        self._acting = False  # whether this is some member's turn
 
     def play(self) -> tuple[State, Mapping[str, Throw]]:
         """The values that the script sets, and those of all names that stand for a roll."""
@@ -59,10 +68,14 @@ class Interpreter:
         names = {**self._outer.names, **state}
         return replace(self._outer, names=names, step=label, throws=dict(self._throws))
 
-    def _number(self, formula: Formula, line: int, state: State) -> Number:
-        value = self._scope(state, self._labels[line]).result(formula, self._place(line))
+    def _value(self, formula: Formula, line: int, state: State, *, as_pool: bool = False) -> Any:
+        scope = self._scope(state, self._labels[line])
+        return scope.result(formula, self._place(line), as_pool=as_pool)
+
+    def _test(self, formula: Formula, line: int, state: State) -> Number:
+        value = self._value(formula, line, state)
         with at(self._place(line)):
-            return as_number(value)
+            return as_test(value) != 0
 
     def _block(self, block: Block, state: State) -> State:
         state = dict(state)
@@ -82,6 +95,12 @@ class Interpreter:
         match statement:
             case Assign():
                 return state | {statement.name: self._assigned(statement, state)}
+            case Change():
+                self._change(statement, state)
+                return state
+            case Do(line, formula):
+                self._value(formula, line, state)
+                return state
             case If():
                 return self._if(statement.arms, state)
             case Jump(leaves=leaves):
@@ -91,18 +110,41 @@ class Interpreter:
     def _assigned(self, assignment: Assign, state: State) -> Any:
         line, name, sign, formula = assignment
         scope, place = self._scope(state, self._labels[line]), self._place(line)
-        if sign:
+        if sign == "+" and name in self._pools and isinstance(state[name], Pool | Hand):
             with at(place):
-                before = as_number(state[name])
-            change = self._number(formula, line, state)
+                value = scope.added([state[name], scope.among_dice(formula.tree)])
+            self._dice.recorder.place_faults(place)
+        elif sign:
+            change = self._value(formula, line, state)
             with at(place):
-                value = self._dice.note(name, _SIGNS[sign](before, change).made_in(place))
+                value = _changed(state[name], sign, change, place)
+            scope.tell(name, value)
         else:
-            value = scope.kept(name, formula, place, as_pool=name in self._pools)
+            value = scope.result(formula, place, as_pool=name in self._pools)
+            if not (self._acting and _no_news(formula, value, state.get(name))):
+                scope.tell(name, value, yes_no=formula.is_test)
+        if isinstance(value, Deck) and "deck" in re.findall(r"(\w+) ?\(", formula.text.lower()):
+            _refuse_twins(name, value, state, place)
         self._throws.pop(name, None)
-        if not sign and is_throw(formula.tree, scope.throws):
+        if not sign and isinstance(value, Number | Pool | Hand) and scope.is_throw(formula.tree):
             self._throws[name] = Throw(formula.tree, scope)
         return value
+
+    def _change(self, change: Change, state: State) -> None:
+        line, owner, column, sign, formula = change
+        member, place = self._value(owner, line, state), self._place(line)
+        if not isinstance(member, Member):
+            hint = f". To change each, write for x in {owner}:" * isinstance(member, Group)
+            raise OddsmithError(f"{place}: {owner} is not one member, so it has no {column}{hint}")
+        value = self._value(formula, line, state)
+        with at(place):
+            write(
+                member, column, lambda old: _changed(old(), sign, value, place) if sign else value
+            )
+        self._dice.recorder.place_faults(place)
+        if self._dice.tells_a_story:
+            label, now = as_it_stands(member, column)
+            self._outer.tell(label, now, yes_no=formula.is_test and not sign)
 
     def _if(self, arms: tuple[Arm, ...], state: State) -> State:
         if not arms:
@@ -110,8 +152,9 @@ class Interpreter:
         line, test, body = arms[0]
         if test is None:
             return self._block(body, state)
-        holds = self._number(test, line, state) != 0
-        self._dice.note(test.text, holds, yes_no=True)
+        holds = self._test(test, line, state)
+        if not self._acting or _worth_telling(arms, holds):
+            self._dice.note(test.text, holds, yes_no=True)
         return self._either(holds, body, partial(self._if, arms[1:], state), state, line)
 
     def _either(
@@ -142,36 +185,88 @@ class Interpreter:
         carried = {name: state[name] for name in changed if name in state}
         if any(jump.leaves for jump in _jumps(loop.body)):
             carried[_LEAVES] = number(False)
-        first, most = number(0), None
-        if isinstance(loop, For):
-            first, last = (self._number(end, loop.line, state) for end in loop.over)
-            most = floor(last - first) + 1
+        place, acting = self._place(loop.line), self._acting
 
-        def going(now: State, _: Number) -> Number:
+        def going(now: State, _: Number | None = None) -> Number:
             stays = ~now.get(_LEAVES, number(False))
             if isinstance(loop, For):
                 return stays
-            return self._dice.branch(
-                stays, lambda: self._number(loop.test, loop.line, state | now) != 0
-            )
+            return self._dice.branch(stays, lambda: self._test(loop.test, loop.line, state | now))
 
-        def turn(now: State, behind: Number) -> State:
+        def turn(now: State, whose: Any) -> State:
             self._unsettle(changed)
-            counter = {loop.name: first + behind} if isinstance(loop, For) else {}
+            counter = {loop.name: whose} if isinstance(loop, For) else {}
             flags = {_SKIPS: number(False), _LEAVES: number(False)}
             after = self._block(loop.body, state | now | counter | flags)
             return {name: after[name] for name in (*carried, *changed) if name in after}
 
-        name = loop.name.replace("_", " ").capitalize() if isinstance(loop, For) else "Round"
-        with at(self._place(loop.line), unless_placed=True):
-            last_state, _ = self._dice.repeat(
-                name, carried, going, turn, most, self._place(loop.line)
-            )
+        with at(place, unless_placed=True):
+            if isinstance(loop, While):
+                last, _ = self._dice.repeat("Round", carried, going, turn, None, place)
+            else:
+                name = loop.name.replace("_", " ").capitalize()
+                over = [
+                    self._value(x, loop.line, state, as_pool=not loop.over[1:]) for x in loop.over
+                ]
+                if len(over) == 1 and isinstance(over[0], Group):
+                    self._acting = True
+                    last = over[0].in_turn(name, carried, going, turn, place)
+                else:
+                    most, at_turn = _turns(over)
+                    last, _ = self._dice.repeat(
+                        name, carried, going, lambda now, n: turn(now, at_turn(n)), most, place
+                    )
+        self._acting = acting
         self._unsettle(changed)
-        return state | {name: value for name, value in last_state.items() if name != _LEAVES}
+        return state | {name: value for name, value in last.items() if name != _LEAVES}
 
     def _unsettle(self, names: Collection[str]) -> None:
         self._throws |= {name: UNSURE for name in names if name in self._throws}
+
+
+def _changed(before: Any, sign: str, change: Any, place: str) -> Any:
+    if sign in "+-":
+        return (plus if sign == "+" else minus)(before, change)
+    return _SIGNS[sign](as_number(before), as_number(change)).made_in(place)
+
+
+def _turns(over: list[Any]) -> tuple[Number, Callable[[Number], Any]]:
+    """How many turns a for takes, and its value once some are behind it."""
+    match over:
+        case [first, last]:
+            start = as_number(first)
+            return floor(as_number(last) - start) + 1, lambda behind: start + behind
+        case [Pool() | Hand() as pool]:
+            return pool.size, lambda behind: pool.nth(clip(behind + 1, 1, limits.DICE))
+        case [list() as items]:
+            return number(len(items)), lambda n: one_of(clip(n, 0, len(items) - 1), items)
+    raise OddsmithError("a for goes over a range such as 1..n, a group, a pool or a list")
+
+
+def _refuse_twins(name: str, deck: Deck, state: State, place: str) -> None:
+    """A line that is reached again shuffles the deck that it made before."""
+    for other, value in state.items():
+        if other != name and isinstance(value, Deck) and set(value.piles) & set(deck.piles):
+            raise OddsmithError(
+                f"{place}: {other} still holds the deck that this line made before. Make each deck "
+                "once, above the loop, and use shuffle()"
+            )
+
+
+def _no_news(formula: Formula, value: Any, before: Any) -> bool:
+    """A flag that is set to what it was."""
+    plain = isinstance(formula.tree, ast.Constant) and isinstance(value, Number)
+    return plain and isinstance(before, Number) and before.fixed and bool(before == value)
+
+
+def _worth_telling(arms: tuple[Arm, ...], holds: Number) -> bool:
+    """A member's turn tells of what happened, and of a miss. It leaves out who is still up."""
+    _, test, body = arms[0]
+    assert test
+    if all(isinstance(each, Jump) for each in body):
+        return False
+    about_groups = any(isinstance(x, ast.Subscript | ast.In) for x in ast.walk(test.tree))
+    return not about_groups and (len(arms) == 1 or not holds.fixed or bool(holds))
 
 
 def _jumps(block: Block) -> list[Jump]:
@@ -191,6 +286,10 @@ def _labels(script: Script) -> dict[int, str]:
     for each in walk(script.body):
         if isinstance(each, Assign):
             wanted = [(each.line, each.name, each.formula)]
+        elif isinstance(each, Change):
+            wanted = [(each.line, each.column, each.formula)]
+        elif isinstance(each, Do):
+            wanted = [(each.line, "", each.formula)]
         elif isinstance(each, If):
             wanted = [(arm.line, "", arm.test) for arm in each.arms if arm.test]
         elif isinstance(each, While | For):

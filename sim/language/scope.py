@@ -13,16 +13,18 @@ from oddsmith.sim.dice.rolling import Dice
 from oddsmith.sim.errors import OddsmithError, at, find, unknown
 from oddsmith.sim.graph.compound import Word, mapped
 from oddsmith.sim.graph.number import Number, ceil, floor, maximum, minimum, nearest, number
-from oddsmith.sim.language.dice_functions import Library, Rolling
-from oddsmith.sim.language.formula import BUILT_IN, Formula, Written, called
+from oddsmith.sim.language.dice_functions import Library
+from oddsmith.sim.language.formula import PIECES, Formula, Written, built_in, called
 from oddsmith.sim.language.look_up_tables import LookUpTable
-from oddsmith.sim.language.throws import Throw, is_pool, mentions_dice, thrown_names
+from oddsmith.sim.language.piece_functions import Pieces
+from oddsmith.sim.language.throws import Throw, mentions_dice, thrown_names
 from oddsmith.sim.language.two_readings import check_call
-from oddsmith.sim.language.values import Option, as_number
+from oddsmith.sim.language.values import Option, as_number, as_test, compared, minus, plus
+from oddsmith.sim.language.vocabulary import Column
+from oddsmith.sim.pieces.groups import Group
+from oddsmith.sim.pieces.members import Member, row_of
 
 _OPERATORS: dict[type, Callable[..., Number]] = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
     ast.Mult: operator.mul,
     ast.Div: operator.truediv,
     ast.FloorDiv: operator.floordiv,
@@ -30,13 +32,6 @@ _OPERATORS: dict[type, Callable[..., Number]] = {
     ast.Pow: operator.pow,
     ast.USub: operator.neg,
     ast.UAdd: operator.pos,
-    ast.Not: operator.invert,
-    ast.Lt: operator.lt,
-    ast.LtE: operator.le,
-    ast.Gt: operator.gt,
-    ast.GtE: operator.ge,
-    ast.Eq: operator.eq,
-    ast.NotEq: operator.ne,
 }
 _ARITHMETIC: dict[str, Callable[..., Number]] = {
     "floor": floor,
@@ -50,7 +45,7 @@ _signature = cache(inspect.signature)
 
 
 @dataclass
-class Scope(Rolling):
+class Scope(Pieces):
     """What a formula can see. Its rolls take the name of the step that makes them."""
 
     names: Mapping[str, Any]
@@ -58,26 +53,42 @@ class Scope(Rolling):
     step: str = ""
     library: Library | None = None
     throws: Mapping[str, Throw] = field(default_factory=dict)
+    member: Member | None = None
 
-    def result(self, formula: Formula, place: str) -> Any:
-        """A number, a die, a choice or a scenario's outcomes."""
+    def result(self, formula: Formula, place: str, *, as_pool: bool = False) -> Any:
+        """A number, a die, a choice, a piece or a scenario's outcomes."""
         with at(place):
-            value = self.value(formula.tree)
-        if isinstance(value, dict | Word | Number) and not isinstance(value, Option):
+            if as_pool:
+                value = self.with_cells_spelled_out(formula.tree, self.pool_or_value)
+            else:
+                value = self.value(formula.tree)
+        self.dice.recorder.place_faults(place)
+        if isinstance(value, dict | Word | Number | Member) and not isinstance(value, Option):
             return mapped(lambda part: part.made_in(place), value)
         return value
 
     def kept(self, name: str, formula: Formula, place: str, *, as_pool: bool) -> Any:
         """The value that a step or a line gives a name. `explain` tells of it."""
-        if as_pool and is_pool(formula.tree):
-            with at(place):
-                return self.pool(formula)
-        value = self.result(formula, place)
-        if isinstance(value, Number):
-            self.dice.note(name, value, yes_no=formula.is_test)
-        elif isinstance(value, Word):
-            self.dice.say(name, value)
+        value = self.result(formula, place, as_pool=as_pool)
+        self.tell(name, value, yes_no=formula.is_test)
         return value
+
+    def tell(self, name: str, value: Any, *, yes_no: bool = False) -> None:
+        if isinstance(value, Number):
+            self.dice.note(name, value, yes_no=yes_no)
+        elif isinstance(value, Word | Member | Group):
+            self.dice.say(name, value)
+
+    def looking_at(self, member: Member) -> "Scope":
+        return replace(self, member=member)
+
+    def named(self, name: str) -> Any:
+        if name not in self.names:
+            raise unknown("name", name, self.names)
+        return self.names[name]
+
+    def test(self, node: ast.expr) -> Number:
+        return as_test(self.value(node))
 
     def value(self, node: ast.expr) -> Any:
         match node:
@@ -86,32 +97,53 @@ class Scope(Rolling):
                     return Word.of(value)
                 return number(value) if isinstance(value, int | Fraction) else value
             case ast.Name(name):
-                return self.names[name]
+                return self.named(name)
+            case Column(name=name):
+                return self.bare_column(name)
             case ast.List(items):
                 return [self.value(item) for item in items]
             case Written():
                 return self._written(node)
+            case ast.UnaryOp(ast.Not(), operand):
+                return ~self.test(operand)
             case ast.UnaryOp(op, operand):
                 return _OPERATORS[type(op)](self.number(operand))
+            case ast.BinOp(left, ast.Add() | ast.Sub() as op, right):
+                join = plus if isinstance(op, ast.Add) else minus
+                return join(self.value(left), self.value(right))
             case ast.BinOp(left, op, right):
                 return _OPERATORS[type(op)](self.number(left), self.number(right))
             case ast.BoolOp(op, operands):
                 return self._logic(isinstance(op, ast.And), operands)
             case ast.Compare(left, ops, rest):
                 sides = [self.value(side) for side in (left, *rest)]
-                return reduce(operator.and_, map(_compared, sides, ops, sides[1:]))
+                return reduce(operator.and_, map(compared, sides, ops, sides[1:]))
             case ast.IfExp(test, yes, no):
-                return self._either(self.number(test), yes, no)
-            case ast.Subscript(owner, key) if isinstance(table := self.value(owner), LookUpTable):
-                chosen = self.value(key)
-                return table[chosen if isinstance(chosen, Word) else as_number(chosen)]
-            case ast.Attribute(owner, name) if isinstance(whole := self.value(owner), dict | Word):
-                if isinstance(whole, Word):
-                    return _compared(whole, ast.Eq(), Word.of(name))
-                return whole[find("outcome", name, whole)]
-            case ast.Call():
-                return self._call(node)
-        raise OddsmithError("only a table takes [ ], and only a scenario's result takes a '.'")
+                return self._either(self.test(test), yes, no)
+            case ast.Subscript(owner, key):
+                return self._item(self.value(owner), key)
+            case ast.Attribute(owner, name):
+                return self._part(self.value(owner), name)
+        assert isinstance(node, ast.Call)
+        return self._call(node)
+
+    def _item(self, owner: Any, key: ast.expr) -> Any:
+        if isinstance(owner, Group):
+            return self.passing(owner, key)
+        if not isinstance(owner, LookUpTable):
+            raise OddsmithError("only a table or a group takes [ ]")
+        chosen = self.value(key)
+        chosen = row_of(chosen) if isinstance(chosen, Member) else chosen
+        return owner[chosen if isinstance(chosen, Word) else as_number(chosen)]
+
+    def _part(self, owner: Any, name: str) -> Any:
+        if isinstance(owner, Member | Group):
+            return self.column(owner, name)
+        if isinstance(owner, Word):
+            return compared(owner, ast.Eq(), Word.of(name))
+        if not isinstance(owner, dict):
+            raise OddsmithError("only a row, a group, a word or a scenario's result takes a '.'")
+        return owner[find("outcome", name, owner)]
 
     def anew(self, node: ast.expr, dice: Dice) -> Number:
         """One more roll of a formula. A name that stands for a roll is rolled again."""
@@ -136,11 +168,11 @@ class Scope(Rolling):
         return undecided if both else ~undecided
 
     def _is(self, node: ast.expr, wanted: bool) -> Number:
-        return self.number(node) != 0 if wanted else ~self.number(node)
+        return self.test(node) != 0 if wanted else ~self.test(node)
 
     def _call(self, call: ast.Call) -> Any:
         name = called(call)
-        if name not in BUILT_IN:
+        if not built_in(call):
             if call.args or self.library is None:
                 raise OddsmithError(f"name each setting, as in {name}(force=4)")
             changes = {str(keyword.arg): self.value(keyword.value) for keyword in call.keywords}
@@ -153,7 +185,12 @@ class Scope(Rolling):
             )
         if name in _ARITHMETIC:
             return _invoke(name, _ARITHMETIC[name], call, self.number)
-        check_call(name, call, self.throws)
+        if name in (*PIECES, "sum", "die"):
+            return self._function(call)
+        return self.with_cells_spelled_out(call, self._function)
+
+    def _function(self, call: Any) -> Any:
+        check_call(name := called(call), call, self.throws)
         return _invoke(name, getattr(self, f"_{name}"), call, lambda node: node)
 
 
@@ -171,24 +208,3 @@ def _invoke(
     except TypeError as error:
         raise OddsmithError(f"{name}(): {error}") from None
     return function(*args, **options)
-
-
-def _compared(left: Any, op: ast.cmpop, right: Any) -> Number:
-    if isinstance(op, ast.In | ast.NotIn):
-        if not isinstance(right, list | range):
-            raise OddsmithError("'in' takes a list or a range, as in [1, 20] or 7..9")
-        return _is_in(left, right) if isinstance(op, ast.In) else ~_is_in(left, right)
-    if isinstance(left, Word) and isinstance(right, Word) and isinstance(op, ast.Eq | ast.NotEq):
-        for choice, word in ((left, right), (right, left)):
-            if isinstance(choice, Option) and len(word.words) == 1:
-                find("option", word, choice.words)
-        return _OPERATORS[type(op)](left, right)
-    return _OPERATORS[type(op)](as_number(left), as_number(right))
-
-
-def _is_in(value: Any, among: Any) -> Number:
-    if isinstance(among, list):
-        return reduce(operator.or_, (_is_in(value, each) for each in among), number(0))
-    if isinstance(among, range):
-        return (as_number(value) >= among[0]) & (as_number(value) <= among[-1])
-    return _compared(value, ast.Eq(), among)

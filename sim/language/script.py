@@ -1,5 +1,6 @@
 """Reads a scenario's `play`: lines that happen in order. It is never run as Python."""
 
+import ast
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -8,10 +9,12 @@ from typing import NamedTuple, TypeAlias
 
 from oddsmith.sim import limits
 from oddsmith.sim.errors import OddsmithError, TooLargeError, at, quoted
-from oddsmith.sim.language.formula import Formula, check_name, parse
+from oddsmith.sim.language.formula import Formula, built_in, check_name, parse
+from oddsmith.sim.language.vocabulary import NONE, Vocabulary
 
 _KEYWORD = re.compile(r"(if|elif|else\s+if|else|while|for)\b(?!\s*[-+*/]?=(?!=))(.*)", re.I | re.S)
-_ASSIGNMENT = re.compile(r"([^=<>!]*?)\s*(\+|-|\*|//?)?=(?!=)(.*)", re.S)
+_TARGET = re.compile(r"(?:(.+)\.)?([^=<>!.]*?)\s*(\+|-|\*|//?)?", re.S)
+_SET = re.compile(r"(\.\s*)?(\w+)\s*(?:[-+*/]*=(?!=)|\sin\s)")
 _QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
 
 
@@ -19,6 +22,23 @@ class Assign(NamedTuple):
     line: int
     name: str
     sign: str  # such as + for +=
+    formula: Formula
+
+
+class Change(NamedTuple):
+    """A line such as `target.hp -= d6`."""
+
+    line: int
+    owner: Formula
+    column: str
+    sign: str
+    formula: Formula
+
+
+class Do(NamedTuple):
+    """A line such as `shuffle(pile)`."""
+
+    line: int
     formula: Formula
 
 
@@ -42,7 +62,7 @@ class While(NamedTuple):
 class For(NamedTuple):
     line: int
     name: str
-    over: tuple[Formula, ...]  # the two ends of a range
+    over: tuple[Formula, ...]  # the two ends of a range, or else a group
     body: "Block"
 
 
@@ -51,7 +71,7 @@ class Jump(NamedTuple):
     leaves: bool  # break, and not continue
 
 
-Statement: TypeAlias = Assign | If | While | For | Jump
+Statement: TypeAlias = Assign | Change | Do | If | While | For | Jump
 Block: TypeAlias = tuple[Statement, ...]
 
 
@@ -90,8 +110,10 @@ def walk(block: Block) -> Iterator[Statement]:
 
 def formulas_of(statement: Statement) -> list[Formula]:
     match statement:
-        case Assign(formula=formula) | While(test=formula):
+        case Assign(formula=formula) | Do(formula=formula) | While(test=formula):
             return [formula]
+        case Change(owner=owner, formula=formula):
+            return [owner, formula]
         case If(arms=arms):
             return [arm.test for arm in arms if arm.test]
         case For(over=over):
@@ -107,11 +129,21 @@ class _Text(NamedTuple):
     line: int
     indent: int
     words: str
+    vocabulary: Vocabulary
+
+    def parsed(self, formula: str) -> Formula:
+        return parse(formula, self.vocabulary)
 
 
-def parse_script(text: str, first_line: int = 1) -> Script:
+def with_script(vocabulary: Vocabulary, text: str) -> Vocabulary:
+    """With the names and columns that a script sets."""
+    found = _SET.findall(text.lower())
+    return vocabulary.with_more([x for dot, x in found if dot], [x for dot, x in found if not dot])
+
+
+def parse_script(text: str, first_line: int = 1, vocabulary: Vocabulary = NONE) -> Script:
     """`first_line` is where the text starts in its file."""
-    lines = list(_lines(text, first_line))
+    lines = list(_lines(text, first_line, with_script(vocabulary, text)))
     if len(lines) > limits.PLAY_LINES:
         raise TooLargeError(f"play has at most {limits.PLAY_LINES} lines")
     if not lines:
@@ -129,7 +161,7 @@ def _outside_brackets(text: str, mark: str) -> int:
     return -1
 
 
-def _lines(text: str, first_line: int) -> Iterator[_Text]:
+def _lines(text: str, first_line: int, vocabulary: Vocabulary) -> Iterator[_Text]:
     """Without comments or blank lines. An open bracket carries on to the next line."""
     waiting: _Text | None = None
     for number, raw in enumerate(text.split("\n"), first_line):
@@ -137,7 +169,7 @@ def _lines(text: str, first_line: int) -> Iterator[_Text]:
         comment = _QUOTED.sub(lambda match: "_" * len(match[0]), raw).find("#")
         if not (words := (raw if comment < 0 else raw[:comment]).strip()):
             continue
-        line = _Text(number, len(raw) - len(raw.lstrip()), words)
+        line = _Text(number, len(raw) - len(raw.lstrip()), words, vocabulary)
         waiting = waiting._replace(words=f"{waiting.words} {words}") if waiting else line
         bare = _QUOTED.sub("", waiting.words)
         if len(bare) > limits.FORMULA_LENGTH or len(re.findall(r"[(\[{]", bare)) <= len(
@@ -178,12 +210,20 @@ def _simple(line: _Text, in_loop: bool) -> list[Statement]:
         return [Jump(line.line, word == "break")]
     if word == "pass":
         return []
-    if not (match := _ASSIGNMENT.fullmatch(line.words)):
+    if (equals := _outside_brackets(line.words, "=")) < 0 and re.match(r"\w+ ?\(", line.words):
+        call = line.parsed(line.words)
+        if isinstance(call.tree, ast.Call) and built_in(call.tree) in ("shuffle", "draw"):
+            return [Do(line.line, call)]
+    target, formula = _TARGET.fullmatch(line.words[:equals]), line.words[equals + 1 :]
+    if equals < 0 or not target or formula.startswith("="):
         raise OddsmithError(
             f"cannot read {quoted(line.words)}. A line sets a value, as in hp -= d6, or starts "
-            "with if, elif, else, while, for, break or continue"
+            "with if, elif, else, while, for, break, continue, shuffle or draw"
         )
-    return [Assign(line.line, check_name(match[1]), match[2] or "", parse(match[3]))]
+    owner, name, sign = target[1], check_name(target[2].strip()), target[3] or ""
+    if owner:
+        return [Change(line.line, line.parsed(owner), name, sign, line.parsed(formula))]
+    return [Assign(line.line, name, sign, line.parsed(formula))]
 
 
 def _add_block(
@@ -207,8 +247,8 @@ def _add_block(
             raise OddsmithError(f"this {word} has no if above it that it lines up with")
         if word == "else" and header.strip():
             raise OddsmithError("else takes no test. Write elif")
-        name, over = _range(header) if word == "for" else ("", ())
-        test = None if word in ("else", "for") else parse(header)
+        name, over = _range(line, header) if word == "for" else ("", ())
+        test = None if word in ("else", "for") else line.parsed(header)
     inner = inner or [line._replace(words=same_line)]
     body = _block(inner, depth + 1, in_loop or word in ("while", "for"))
     if word == "for":
@@ -221,8 +261,11 @@ def _add_block(
         statements.append(If(line.line, (Arm(line.line, test, body),)))
 
 
-def _range(header: str) -> tuple[str, tuple[Formula, ...]]:
+def _range(line: _Text, header: str) -> tuple[str, tuple[Formula, ...]]:
     match = re.fullmatch(r"\s*(\S+)\s+in\b(.*)", header, re.I | re.S)
-    if not match or (dots := _outside_brackets(match[2], "..")) < 0:
-        raise OddsmithError("write a for like this: for shot in 1..n:")
-    return check_name(match[1]), (parse(match[2][:dots]), parse(match[2][dots + 2 :]))
+    if not match or re.match(r"\s*range ?\(", match[2]):
+        raise OddsmithError("write a for like this: for shot in 1..n: or for foe in foes:")
+    name, over = check_name(match[1]), match[2]
+    if (dots := _outside_brackets(over, "..")) < 0:
+        return name, (line.parsed(over),)
+    return name, (line.parsed(over[:dots]), line.parsed(over[dots + 2 :]))

@@ -6,7 +6,18 @@ from dataclasses import dataclass, field
 
 from oddsmith.sim.errors import OddsmithError, at
 from oddsmith.sim.language.formula import Formula
-from oddsmith.sim.language.script import Assign, Block, For, If, Jump, Script, While
+from oddsmith.sim.language.script import (
+    Assign,
+    Block,
+    Change,
+    Do,
+    For,
+    If,
+    Jump,
+    Script,
+    While,
+    formulas_of,
+)
 from oddsmith.sim.language.throws import plain_number
 
 Sure = frozenset[str] | None  # the names that are surely set. None where play cannot get to
@@ -44,6 +55,9 @@ class _Checker:
                     if sign and name not in sure:
                         raise _too_soon(line, name)
                     sure |= {name}
+                case Change() | Do():
+                    for formula in formulas_of(each):
+                        self._read(each.line, formula, sure)
                 case If():
                     sure = self._if(each, sure)
                 case Jump(leaves=True):
@@ -94,6 +108,8 @@ class _Checker:
         self._set(loop.line, loop.name)
         inner.counters.append(loop.name)
         end = inner.block(loop.body, sure | {loop.name})
+        if len(loop.over) == 1:
+            return sure
         first, last = (plain_number(each.tree) for each in loop.over)
         if first is None or last is None or last < first:
             return sure

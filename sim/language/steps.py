@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from oddsmith.sim.dice.hands import Hand
+from oddsmith.sim.dice.pools import Pool
 from oddsmith.sim.errors import OddsmithError, at
 from oddsmith.sim.graph.blocks import State
 from oddsmith.sim.graph.compound import mapped
@@ -12,9 +14,9 @@ from oddsmith.sim.graph.number import Number, number
 from oddsmith.sim.language.formula import Formula
 from oddsmith.sim.language.interpreter import Interpreter
 from oddsmith.sim.language.scope import Scope
-from oddsmith.sim.language.script import Script
-from oddsmith.sim.language.throws import Throw, is_throw
-from oddsmith.sim.language.values import as_number
+from oddsmith.sim.language.script import Assign, For, Script, walk
+from oddsmith.sim.language.throws import Throw, read_as_pools
+from oddsmith.sim.language.values import as_number, as_test
 
 ROUNDS = "rounds"  # how many were played
 _PLAY = "the play"
@@ -85,7 +87,12 @@ class Steps:
 
     @cached_property
     def _pools(self) -> set[str]:
-        return {name for formula in self.formulas for name in formula.counted}
+        parts = (self.steps, *((self.rounds.start, self.rounds.each) if self.rounds else ()))
+        given = [pair for part in parts for pair in part.items()]
+        lines = list(walk(self.script.body if self.script else ()))
+        given += [(each.name, each.formula) for each in lines if isinstance(each, Assign)]
+        walked = [x.over[0] for x in lines if isinstance(x, For) and len(x.over) == 1]
+        return read_as_pools(self.formulas, given, walked)
 
     def order(self) -> list[str]:
         needs: dict[str, list[str]] = {name: f.names for name, f in self.steps.items()}
@@ -119,15 +126,16 @@ class Steps:
         return f"{self.place}: play: line {line}"
 
     def _step(self, formula: Formula, part: str, scope: Scope, throws: dict[str, Throw]) -> Any:
-        if is_throw(formula.tree, scope.throws):
-            throws[scope.step] = Throw(formula.tree, scope)
         place = f"{self.place}: {part}.{scope.step}"
-        return scope.kept(scope.step, formula, place, as_pool=scope.step in self._pools)
+        value = scope.kept(scope.step, formula, place, as_pool=scope.step in self._pools)
+        if isinstance(value, Number | Pool | Hand) and scope.is_throw(formula.tree):
+            throws[scope.step] = Throw(formula.tree, scope)
+        return value
 
     def _number(self, formula: Formula, scope: Scope) -> Number:
         value = scope.result(formula, place := f"{self.place}: rounds.{scope.step}")
         with at(place):
-            return as_number(value)
+            return as_test(value) if scope.step == "until" else as_number(value)
 
     def _rounds(self, rounds: Rounds, outer: Scope) -> State:
         dice, order = outer.dice, rounds.order()
@@ -158,7 +166,7 @@ class Steps:
         state = {**last, ROUNDS: played}
         if most is None or rounds.until is None:
             return state
-        with dice.during("", when=False):
+        with dice.during("", when=False), dice.recorder.undone():
             unfinished = dice.branch(played + 1 > most, lambda: going(last, played).sound())
         cut_off = dice.cut_off(unfinished.sound())
         return mapped(lambda value: value.spoiled_by(cut_off), state)

@@ -12,6 +12,7 @@ from oddsmith.sim.language.throws import (
     as_written,
     holds_pool,
     in_words,
+    is_mixed,
     is_one_die,
     is_pool,
     is_throw,
@@ -100,7 +101,7 @@ def _kept(name: str, pool: ast.expr, second: ast.expr, throws: Throws) -> None:
     elif is_pool(written):
         unclear = dice is not None and (plain_number(second) or 0) > dice
     else:
-        unclear = is_throw(pool, throws)
+        unclear = is_throw(pool, throws) and not is_mixed(pool, throws)
     if unclear:
         raise _either(
             f"For the {name} of the two values, write "

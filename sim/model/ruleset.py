@@ -3,9 +3,10 @@
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
-from importlib.resources import files
+from importlib.resources import as_file, files
 from typing import Any, Literal
 
+from oddsmith.sim.model.catalogue import Catalogue
 from oddsmith.sim.model.scenario import Example, Scenario
 
 
@@ -50,13 +51,14 @@ def shipped(rules: RuleSet) -> RuleSet:
     return replace(rules, scenarios=[replace(x, shipped_in=rules.name) for x in rules.scenarios])
 
 
-def data_file(package: str, name: str) -> dict[str, Any]:
-    return tomllib.loads(files(package).joinpath(name).read_text(encoding="utf-8"))
+def shipped_catalogue(package: str, name: str) -> Catalogue:
+    with as_file(files(package) / f"{name}.csv") as path:
+        return Catalogue(name, path, path.name)
 
 
 def with_examples(package: str, *scenarios: Scenario) -> list[Scenario]:
     """Hand each scenario its part of the package's examples.toml."""
-    printed = data_file(package, "examples.toml")
+    printed = tomllib.loads(files(package).joinpath("examples.toml").read_text(encoding="utf-8"))
     return [
         replace(each, examples=[Example(**e) for e in printed.get(each.rule.__name__, ())])
         for each in scenarios

@@ -7,10 +7,12 @@ from functools import cached_property
 from typing import Any, Protocol, TypeAlias, get_type_hints, runtime_checkable
 
 from oddsmith.sim.dice.rolling import Dice
-from oddsmith.sim.errors import OddsmithError, at, find
+from oddsmith.sim.errors import OddsmithError, at, find, plain_name, unknown
 from oddsmith.sim.graph.compound import Word
 from oddsmith.sim.graph.number import Number, clip, number
+from oddsmith.sim.model.catalogue import Catalogue
 from oddsmith.sim.model.outcomes import Outcome, Outcomes
+from oddsmith.sim.model.rows import Shelf, WithCells
 from oddsmith.sim.model.settings import Choice, Setting, Settings
 
 Play: TypeAlias = Callable[[Any, Any], Outcomes]
@@ -42,7 +44,7 @@ class Scenario:
 
     name: str
     question: str
-    settings: Mapping[str, Setting[Any]]
+    own_settings: Mapping[str, Setting[Any]]  # all but its catalogues' cells
     declares: Mapping[str, Outcome]
     rule: Play
     sheet: type[Settings] = Settings
@@ -50,6 +52,19 @@ class Scenario:
     changes: Mapping[str, Any] = field(default_factory=dict)
     ranges: Mapping[str, Sequence[Any]] = field(default_factory=dict)
     shipped_in: str = ""  # its rule set, unless it is a designer's own
+    shelf: Shelf = field(default_factory=lambda: Shelf({}, {}))
+
+    @cached_property
+    def settings(self) -> Mapping[str, Setting[Any]]:
+        """A large catalogue lists only the rows in play, but any of its cells can be looked up."""
+        if not self.shelf:
+            return self.own_settings
+        return WithCells({**self.own_settings, **self.shelf.listed(self.changes)}, self.shelf.knob)
+
+    @property
+    def settings_in_play(self) -> list[str]:
+        """Without the cells of rows that no input names."""
+        return [*self.own_settings, *self.shelf.in_play(self.changes)]
 
     @property
     def rule_set(self) -> str:
@@ -63,7 +78,7 @@ class Scenario:
     @cached_property
     def declared(self) -> Mapping[str, Outcome]:
         """The outcomes as the rule gives them, where a word is one outcome."""
-        reworded = any(self.settings[name].role == "step" for name in self.changes)
+        reworded = any(self._setting(name).role == "step" for name in self.changes)
         if reworded and isinstance(self.rule, Described):
             return self.rule.described(self.values)
         return self.declares
@@ -78,7 +93,19 @@ class Scenario:
         return f"<Scenario {self.name}: {self.question}>"
 
     def setting_named(self, name: object) -> str:
-        return str(name) if name in self.settings else find("setting", name, self.settings)
+        if found := self.has_setting(name):
+            return found
+        raise unknown("setting", name, self.settings)
+
+    def has_setting(self, typed: object) -> str | None:
+        """Its name for a setting, however that was typed."""
+        if typed in self.own_settings:
+            return str(typed)
+        spelled = plain_name(typed)
+        for name, setting in self.own_settings.items():
+            if spelled in (name.casefold(), setting.cell or None):
+                return name
+        return self.shelf.knob_named(typed)
 
     def outcome_named(self, name: object) -> str:
         if len(found := self.outcomes_named([name])) > 1:
@@ -100,7 +127,7 @@ class Scenario:
                 if (name := self.setting_named(typed)) in checked:
                     raise OddsmithError(f"{name} is set twice")
             with at(name):
-                checked[name] = self.settings[name].read(raw)
+                checked[name] = self._setting(name).read(raw)
         return replace(self, changes={**self.changes, **checked}) if changes else self
 
     def as_printed(self) -> "Scenario":
@@ -110,20 +137,29 @@ class Scenario:
 
     @cached_property
     def values(self) -> dict[str, Any]:
-        values = {name: setting.default for name, setting in self.settings.items()}
-        for name, setting in self.settings.items():
+        values = {name: setting.default for name, setting in self.own_settings.items()}
+        for name, setting in self.own_settings.items():
             if isinstance(setting, Choice) and name in self.changes:
                 preset = setting.presets.get(self.changes[name], {})
                 values |= {n: self.settings[n].read(v) for n, v in preset.items() if n in values}
-        return values | dict(self.changes)
+        values |= self.changes
+        return WithCells(values, self._cell_as_written) if self.shelf else values
+
+    def _cell_as_written(self, name: str) -> Any:
+        return self.shelf.knob(name).default
 
     def plain_values(self) -> dict[str, Any]:
         """Every setting, but for the catalogue entries and steps that are unchanged."""
+        settings = {name: self._setting(name) for name in self.values}
         return {
             name: setting.plain(self.values[name])
-            for name, setting in self.settings.items()
+            for name, setting in settings.items()
             if setting.role not in ("entry", "step") or name in self.changes
         }
+
+    def _setting(self, name: str) -> Setting[Any]:
+        """Without listing every cell first."""
+        return self.own_settings.get(name) or self.shelf.knob(name)
 
     def usual(self, name: str) -> list[Any]:
         return list(self.ranges.get(name) or self.settings[name].usual_values())
@@ -152,13 +188,14 @@ class Scenario:
     def filled_in(self) -> Any:
         """The sheet of settings that the rule is handed."""
         sheet = self.sheet()
-        vars(sheet).update({n: self.settings[n].in_rule(v) for n, v in self.values.items()})
+        vars(sheet).update({n: self._setting(n).in_rule(v) for n, v in self.values.items()})
         return sheet
 
-    def results(self, dice: Dice, rolled: Mapping[str, Number] | None = None) -> dict[str, Any]:
+    def results(self, dice: Dice, rolled: Mapping[str, Any] | None = None) -> dict[str, Any]:
         """Play the rule once. `rolled` replaces settings with numbers that vary."""
         sheet = self.filled_in()
         vars(sheet).update(rolled or {})
+        vars(sheet).update(self.shelf.set_out(vars(sheet), dice))
         results = self.rule(dice, sheet)
         wanted = dict.fromkeys(
             [*self.declared, *(x.given for x in self.declared.values() if x.given)]
@@ -212,6 +249,8 @@ def scenario(name: str, /, *examples: Example, **outcomes: Outcome) -> Callable[
             raise OddsmithError(f"{name}: declare at least one outcome")
         rule.__qualname__ += ".rule"  # the scenario takes its name, so pickle finds it here
         question = (inspect.getdoc(rule) or name).partition("\n")[0]
-        return Scenario(name, question, sheet.declared(), outcomes, rule, sheet, examples)
+        whole = {key: x for key, x in sheet.members().items() if isinstance(x, Catalogue)}
+        shelf = Shelf(settings := sheet.declared(), whole)
+        return Scenario(name, question, settings, outcomes, rule, sheet, examples, shelf=shelf)
 
     return declare

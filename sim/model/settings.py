@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from fractions import Fraction
-from typing import Any, Generic, Literal, Self, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Generic, Literal, Self, TypeVar, overload
 
 from oddsmith.sim import limits
 from oddsmith.sim.dice.die import Die
@@ -22,6 +22,7 @@ from oddsmith.sim.graph.number import Number, Value, ceil, floor, nearest, numbe
 from oddsmith.sim.language.formula import Formula, parse
 from oddsmith.sim.language.scope import Scope
 from oddsmith.sim.language.values import as_number
+from oddsmith.sim.language.vocabulary import NONE, Vocabulary
 from oddsmith.sim.user_input import (
     fill_braces,
     read_number,
@@ -33,8 +34,14 @@ from oddsmith.sim.user_input import (
     steps_between,
 )
 
+if TYPE_CHECKING:
+    from oddsmith.sim.model.catalogue import Catalogue
+
 T = TypeVar("T")
 S = TypeVar("S", bound="Setting[Any]")
+
+_WIDEST = 1_000_000  # the range of a number that declares none
+_USUAL_STEPS = 6  # either side of such a number's default
 
 # An input is given and a pick is the player's. The rest are knobs: a reading settles an unclear
 # sentence, an assumption stands in for an unconfirmed base-game rule, an entry is one cell of a
@@ -52,6 +59,7 @@ class Setting(Generic[T]):
     role: Role = "input"
     better: int = 0  # 1 if more describes a stronger character, -1 if less does
     cases: Sequence[Any] = ()  # a few values that stand for the situations met in play
+    cell: str = ""  # for an entry with a name of its own: its name as a catalogue's cell
 
     def __post_init__(self) -> None:
         with at(f"the default of {self.label!r}"):
@@ -171,6 +179,34 @@ class Whole(Amount):
 
     def _spelled_out(self, text: str) -> Sequence[Any]:
         return read_range(text, int(self.step)) or [text]
+
+
+def number_setting(
+    label: str,
+    default: Fraction,
+    low: Fraction | None = None,
+    high: Fraction | None = None,
+    step: Fraction | None = None,
+) -> Amount:
+    """For a designer's number, which need not state its range or its step."""
+    given = [value for value in (default, low, high) if value is not None]
+    places = max(len(f"{float(value):.6f}".rstrip("0").partition(".")[2]) for value in given)
+    step = step or Fraction(1, 10**places)
+    nearby = [default + step * taken for taken in range(-_USUAL_STEPS, _USUAL_STEPS + 1)]
+    nearby = [value for value in nearby if default < 0 or value > 0 or value == default]
+    usual = (nearby[0] if low is None else low, nearby[-1] if high is None else high)
+    whole = low is not None and high is not None and step.denominator == 1 and not places
+    ends = (
+        min(-_WIDEST, float(default)) if low is None else low,
+        max(_WIDEST, float(default)) if high is None else high,
+    )
+    return (Whole if whole else Amount)(
+        label,
+        default,
+        *map(float, ends),
+        step=int(step) if step.denominator == 1 else float(step),
+        usual=[float(end) for end in usual],
+    )
 
 
 @dataclass(frozen=True)
@@ -325,6 +361,7 @@ class Rule(Setting[Callable[..., Number]]):
 
     of: Sequence[str] = ()
     calls: Sequence[str] = ()  # the designer's scenarios that it can call
+    vocabulary: Vocabulary = NONE
 
     @property
     def allowed(self) -> str:
@@ -333,7 +370,7 @@ class Rule(Setting[Callable[..., Number]]):
     def read(self, raw: Any) -> Formula:
         if not isinstance(raw, Formula | str | int | float):
             raise OddsmithError(f"{quoted(raw)} must be {self.allowed}")
-        formula = parse(str(raw))
+        formula = parse(str(raw), self.vocabulary)
         formula.check_names(self.of, self.calls)
         if formula.rolls_dice and self.role != "step":
             raise OddsmithError("this formula cannot roll dice; a scenario's steps can")
@@ -344,7 +381,7 @@ class Rule(Setting[Callable[..., Number]]):
             return others
         if value.is_test or len(value.text) > limits.FORMULA_LENGTH // 2:
             return []
-        return [parse(f"({value}) {change}") for change in ("- 1", "+ 1")]
+        return [parse(f"({value}) {change}", self.vocabulary) for change in ("- 1", "+ 1")]
 
     def in_rule(self, value: Any) -> Callable[..., Number]:
         def apply(*values: Value) -> Number:
@@ -361,18 +398,30 @@ class Rule(Setting[Callable[..., Number]]):
 
 
 class Column:
-    """One column of a catalogue. Each cell is a knob, named like `rune_strain.great_ward`."""
+    """A column of a shipped catalogue. Each cell is a knob with a stated range, which is named like
+    `rune_strain.great_ward` as well as `runes.great_ward.strain`."""
 
-    def __init__(self, rows: Mapping[str, Mapping[str, Any]], key: str, like: Amount) -> None:
-        self.cells = {
-            row: replace(
-                like,
-                label=f"{like.label}: {cells['name']}",
-                default=cells.get(key, like.default),
-                role="entry",
-            )
-            for row, cells in rows.items()
-        }
+    def __init__(
+        self,
+        catalogue: "Catalogue",
+        column: str | Mapping[str, str],
+        like: Amount,
+        *,
+        only_filled: bool = False,
+    ) -> None:
+        """For several columns, give the wording of each. A cell is then keyed by both names."""
+        self.cells = {}
+        for row, label in catalogue.labels.items():
+            for key, words in ({column: ""} if isinstance(column, str) else column).items():
+                if only_filled and catalogue.rows[row].cells[key] is None:
+                    continue
+                self.cells[f"{row}.{key}" if words else row] = replace(
+                    like,
+                    label=", ".join(filter(None, [f"{like.label}: {label}", words])),
+                    default=catalogue.cell(row, key),
+                    role="entry",
+                    cell=catalogue.knob_name(row, key),
+                )
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
@@ -385,12 +434,16 @@ class Settings:
     """A sheet of settings. Subclass it to declare them, and to share them between scenarios."""
 
     @classmethod
-    def declared(cls) -> dict[str, Setting[Any]]:
+    def members(cls) -> dict[str, Any]:
         members = {name: None for sheet in cls.__mro__ for name in vars(sheet)}
         for sheet in reversed(cls.__mro__):
             members.update(vars(sheet))
+        return members
+
+    @classmethod
+    def declared(cls) -> dict[str, Setting[Any]]:
         found: dict[str, Setting[Any]] = {}
-        for name, member in members.items():
+        for name, member in cls.members().items():
             if isinstance(member, Setting):
                 found[name] = member
             elif isinstance(member, Column):

@@ -1,7 +1,13 @@
 """The dice that a rule is handed: the plain ones, and those of the shipped games."""
 
+from collections.abc import Sequence
+from typing import Any
+
 from oddsmith.sim.dice import rolling
 from oddsmith.sim.evaluate import replay
+from oddsmith.sim.graph.number import Value
+from oddsmith.sim.pieces.decks import Deck, SymbolDie
+from oddsmith.sim.pieces.groups import Group
 from oddsmith.sim.rules.penetration.dice import stress, stress_roll
 from oddsmith.sim.rules.shadowrun.dice import roll_test
 
@@ -13,6 +19,14 @@ class Dice(rolling.Dice):
     test = roll_test
     stress = stress
     stress_roll = stress_roll
+
+    def deck(self, name: str, cards: Group | Sequence[Value], copies: Value = 1) -> Deck:
+        """A shuffled deck of some numbers, or of a catalogue's rows."""
+        return Deck.of(self, name, cards, copies)
+
+    def symbols(self, name: str, faces: Group, count: Value | None = None) -> Any:
+        """Roll a die whose faces are a catalogue's rows: one face, or a group of `count`."""
+        return SymbolDie(faces).roll(name, count)
 
 
 class Replay(replay.Replay, Dice):

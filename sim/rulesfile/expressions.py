@@ -11,7 +11,9 @@ from oddsmith.sim.language.kinds import Kinds
 from oddsmith.sim.language.scope import Scope
 from oddsmith.sim.language.steps import Steps
 from oddsmith.sim.language.values import as_number
+from oddsmith.sim.language.vocabulary import NONE
 from oddsmith.sim.model.outcomes import Outcomes
+from oddsmith.sim.model.rows import Shelf
 from oddsmith.sim.model.scenario import Scenario
 from oddsmith.sim.model.settings import Amount, Settings
 from oddsmith.sim.rulesfile.library import Scenarios, kinds_of
@@ -26,13 +28,16 @@ def expression_scenario(
     if not expressions:
         raise OddsmithError("give an expression, such as 2d6 + 1 >= 8")
     settings = {name.lower(): Amount(name, 0, -1e15, 1e15) for name in names}
-    formulas = {}
+    catalogues = {name: each for name, each in book.catalogues.items() if name not in settings}
+    columns = [column for each in catalogues.values() for column in each.columns]
+    vocabulary, formulas = NONE.with_more(columns, [*settings, *catalogues]), {}
     for text in expressions:
         with at(quoted(text)):
-            formula = parse(text)
-            formula.check_names(settings, list(map(plain_name, book.own)))
+            formula = parse(text, vocabulary)
+            formula.check_names([*settings, *catalogues], list(map(plain_name, book.own)))
         formulas["value" if len(expressions) == 1 else formula.text] = formula
-    for name in settings.keys() - {name for each in formulas.values() for name in each.names}:
+    used = {name for each in formulas.values() for name in each.names + each.columns}
+    for name in settings.keys() - used:
         raise OddsmithError(f"no expression uses {name}")
 
     kinds = Kinds(Steps({}, None, None, ""), {}, partial(kinds_of, book.scenario))
@@ -40,9 +45,9 @@ def expression_scenario(
         name: own_outcome(name, {"description": formula.text}, kinds.of(formula.tree))
         for name, formula in formulas.items()
     }
-    return Scenario(
-        "odds", "What are the odds?", settings, outcomes, partial(_rule, formulas, book)
-    )
+    shelf = Shelf({}, {name: each for name, each in catalogues.items() if name in used})
+    rule = partial(_rule, formulas, book)
+    return Scenario("odds", "What are the odds?", settings, outcomes, rule, shelf=shelf)
 
 
 def _rule(formulas: Mapping[str, Formula], book: Rulebook, dice: Dice, sheet: Settings) -> Outcomes:

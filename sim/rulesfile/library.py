@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from oddsmith.sim import limits
@@ -12,10 +12,12 @@ from oddsmith.sim.dice.rolling import Dice
 from oddsmith.sim.errors import OddsmithError, TooLargeError
 from oddsmith.sim.graph.compound import Word, mapped
 from oddsmith.sim.graph.number import Number, clip, floor, number, where
-from oddsmith.sim.language.formula import BUILT_IN
 from oddsmith.sim.language.kinds import Kind
+from oddsmith.sim.model.rows import Row, Rows
 from oddsmith.sim.model.scenario import Scenario
 from oddsmith.sim.model.settings import Amount, Switch, Whole
+from oddsmith.sim.pieces.groups import Group
+from oddsmith.sim.pieces.members import Member
 from oddsmith.sim.rules.penetration.dice import stress
 
 _CALLERS: ContextVar[tuple[str, ...]] = ContextVar("callers", default=())
@@ -26,19 +28,25 @@ class Scenarios:
     """Every scenario, with a rules file's changes in force."""
 
     named: Callable[[str], Scenario]
+    cells: Mapping[str, Any] = field(default_factory=dict)  # as the caller has changed them
 
     def play(self, name: str, dice: Dice, changes: Mapping[str, Any]) -> dict[str, Any]:
         scenario, rolled = self.named(name), {}
+        pieces = {
+            key: x for key, x in self.cells.items() if "." in key and key in scenario.settings
+        }
         for typed, value in changes.items():
             setting = scenario.settings[key := scenario.setting_named(typed)]
-            if isinstance(value, Number) and not value.fixed and isinstance(setting, Amount):
+            if isinstance(setting, Row | Rows) and isinstance(value, Member | Group):
+                pieces[key] = _as_taken(key, value, setting)
+            elif isinstance(value, Number) and not value.fixed and isinstance(setting, Amount):
                 rolled[key] = _in_range(key, value, setting)
             elif isinstance(value, Number) and not value.fixed and isinstance(setting, Switch):
                 rolled[key] = value != 0
             else:
                 scenario = scenario.changed({key: _plain(value)})
-        with _one_deeper(name):
-            results = scenario.results(dice, rolled)
+        with _one_deeper(name), dice.recorder.undone(but_for_faults=True):
+            results = scenario.results(dice, rolled | pieces)
         # A bad setting spoils every outcome, even one that does not read it.
         spoiled = sum((value * 0 for value in rolled.values()), number(0))
         for key, outcome in scenario.declared.items():
@@ -74,13 +82,17 @@ def _one_deeper(name: str) -> Iterator[None]:
 
 def kinds_of(named: Callable[[str], Scenario], called: str) -> Kind:
     """What a call gives."""
-    if called in BUILT_IN:
-        return "number"
     kinds: dict[str, Kind] = {}
     with _one_deeper(called):
         for name, outcome in named(called).declared.items():
             kinds[name.lower()] = tuple(outcome.words) or ("yes_no" if outcome.yes_no else "number")
     return kinds
+
+
+def _as_taken(name: str, value: Member | Group, setting: Row | Rows) -> Member | Group:
+    if isinstance(setting, Row) and isinstance(value, Group):
+        raise OddsmithError(f"{name} takes one member, such as first(group)")
+    return value if isinstance(setting, Row) else Group.of(value)
 
 
 def _plain(value: Any) -> Any:

@@ -8,7 +8,10 @@ from oddsmith.sim import limits
 from oddsmith.sim.errors import OddsmithError, TooLargeError, at, find, quoted
 from oddsmith.sim.language.formula import check_name, parse
 from oddsmith.sim.language.look_up_tables import LookUpTable
+from oddsmith.sim.language.script import with_script
 from oddsmith.sim.language.steps import ROUNDS
+from oddsmith.sim.language.vocabulary import Vocabulary
+from oddsmith.sim.model.catalogue import Catalogue
 from oddsmith.sim.model.scenario import Example, Scenario
 from oddsmith.sim.model.settings import Role, Setting
 from oddsmith.sim.rulesfile.own_rule import Lines, OwnRule, Step, read_script
@@ -38,6 +41,7 @@ class Source(NamedTuple):
     text: str
     names: Sequence[str]  # of its scenarios, as a formula spells them
     scenarios: Callable[[str], Scenario]
+    catalogues: Mapping[str, Catalogue]
 
 
 def own_scenario(name: str, raw: object, source: Source) -> Scenario:
@@ -46,7 +50,7 @@ def own_scenario(name: str, raw: object, source: Source) -> Scenario:
     for section, role in _ROLES.items():
         for key, value in names.declared_in(spec, section).items():
             with at(f"{section}.{key}"):
-                settings[key] = own_setting(key, value, role)
+                settings[key] = own_setting(key, value, role, source.catalogues)
     tables: dict[str, LookUpTable] = {}
     for key, rows in names.declared_in(spec, "tables").items():
         with at(f"tables.{key}"):
@@ -56,15 +60,21 @@ def own_scenario(name: str, raw: object, source: Source) -> Scenario:
             settings |= _entries(tables[key.lower()])
 
     steps, rounds = names.declared_in(spec, "steps"), _rounds(spec, names)
-    outside = list(names)
+    vocabulary = _vocabulary(spec, [*names, *rounds.get("each", ())], tables, source)
     with at("play"):
-        script = read_script(spec["play"], source.text) if "play" in spec else None
-        names += [each for each in (script.sets if script else ()) if each not in names]
-    settings |= (formulas := _steps(steps, rounds, names, source.names))
+        script = read_script(spec["play"], source.text, vocabulary) if "play" in spec else None
+    sets = script.sets if script else []
+    whole = {x: rows for x, rows in source.catalogues.items() if x not in (*names, *sets)}
+    outside = [*names, *whole]
+    names += [each for each in sets if each not in names]
+    visible = _Names([*names, *whole])
+    settings |= (formulas := _steps(steps, rounds, visible, source.names, vocabulary))
     with at("outcomes"):
-        outcomes = _outcomes(spec.get("outcomes"), [n for n in names if n not in tables], source)
-    shown = [*map(str.lower, outcomes)]
-    shown += [n for each in outcomes.values() for n in parse(each.get("given", "0")).names]
+        outcomes = _outcomes(
+            spec.get("outcomes"), [n for n in names if n not in tables], source, vocabulary
+        )
+    conditions = [parse(each.get("given", "0"), vocabulary) for each in outcomes.values()]
+    shown = [*map(str.lower, outcomes), *(name for each in conditions for name in each.names)]
     if script:
         read = {*shown, *(n for step in formulas.values() for n in step.default.names)}
         with at("play"):
@@ -78,18 +88,31 @@ def own_scenario(name: str, raw: object, source: Source) -> Scenario:
                 needed=[each for each in script.sets if each in read],
                 calls=source.names,
                 file_text=source.text,
+                vocabulary=vocabulary,
             )
 
-    rule = OwnRule(settings, tables, outcomes, f"{source.file}: scenario.{name}", source.scenarios)
+    place = f"{source.file}: scenario.{name}"
+    rule = OwnRule(settings, tables, outcomes, place, source.scenarios, whole, vocabulary)
     defaults = {key: setting.default for key, setting in settings.items()}
     rule.steps(defaults).order()  # this raises on a cycle
     question = shaped(spec.get("description", f"What does {name.replace('_', ' ')} do?"), str)
-    scenario = Scenario(name, question, settings, rule.described(defaults), rule)
+    declared = rule.described(defaults)
+    scenario = Scenario(name, question, settings, declared, rule, shelf=rule.shelf(defaults))
     with at("examples"):
         examples = [_example(scenario, each) for each in shaped(spec.get("examples", []), list)]
     shown += [key for each in examples for key in each.printed]
     refuse_unread_slips(rule.steps(defaults), names, shown)
     return replace(scenario, examples=examples)
+
+
+def _vocabulary(
+    spec: Mapping[str, Any], names: list[str], tables: Mapping[str, Any], source: Source
+) -> Vocabulary:
+    columns = [column for each in source.catalogues.values() for column in each.columns]
+    declared = frozenset(map(str.lower, [*names, *source.catalogues]))
+    return with_script(
+        Vocabulary(frozenset(columns), frozenset(tables), declared), str(spec.get("play"))
+    )
 
 
 class _Names(list[str]):
@@ -135,7 +158,11 @@ def _rounds(spec: Mapping[str, Any], names: _Names) -> dict[str, Any]:
 
 
 def _steps(
-    steps: Mapping[str, Any], rounds: Mapping[str, Any], names: _Names, calls: Sequence[str]
+    steps: Mapping[str, Any],
+    rounds: Mapping[str, Any],
+    names: _Names,
+    calls: Sequence[str],
+    vocabulary: Vocabulary,
 ) -> dict[str, Step]:
     """Each formula, under the name that a variant changes it by."""
     start, within = rounds.get("start", {}), _Names(names)
@@ -156,14 +183,18 @@ def _steps(
     for part, texts, visible in parts:
         for name, text in texts.items():
             label = _STEP_LABELS[part].format(label_for(name))
-            blank = Step(label, 0, visible, calls, role="step", part=part, name=name.lower())
+            blank = Step(
+                label, 0, visible, calls, vocabulary, role="step", part=part, name=name.lower()
+            )
             with at(f"{part}.{name}" if part in ("steps", "rounds") else f"rounds.{part}.{name}"):
                 key = name if part == "steps" else f"{part}.{name}"
                 found[key] = replace(blank, default=blank.read(text))
     return found
 
 
-def _outcomes(raw: object, names: list[str], source: Source) -> dict[str, dict[str, Any]]:
+def _outcomes(
+    raw: object, names: list[str], source: Source, vocabulary: Vocabulary
+) -> dict[str, dict[str, Any]]:
     if not raw:
         raise OddsmithError('list the steps to report, as in outcomes = ["damage"]')
     listed = {shaped(key, str): {} for key in raw} if isinstance(raw, list) else shaped(raw, dict)
@@ -180,7 +211,8 @@ def _outcomes(raw: object, names: list[str], source: Source) -> dict[str, dict[s
             )
             if "given" in spec:
                 with at("given"):
-                    parse(shaped(spec["given"], str)).check_names(names, source.names)
+                    condition = parse(shaped(spec["given"], str), vocabulary)
+                    condition.check_names(names, source.names)
     return outcomes
 
 

@@ -7,16 +7,16 @@ from typing import Any
 
 from oddsmith.sim.errors import OddsmithError, at, find
 from oddsmith.sim.language.kinds import Kind
+from oddsmith.sim.model.catalogue import Catalogue
 from oddsmith.sim.model.outcomes import Outcome
-from oddsmith.sim.model.settings import Amount, Choice, Role, Setting, Switch, Whole
+from oddsmith.sim.model.rows import Row, Rows
+from oddsmith.sim.model.settings import Amount, Choice, Role, Setting, Switch, number_setting
 from oddsmith.sim.rulesfile.toml import keyed, shaped
 from oddsmith.sim.user_input import read_number
 
 OUTCOME_KEYS = ("description", "unit", "good", "cost", "required", "given")
 
-_WIDEST = 1_000_000  # the range of a number that declares none
 _BETTER = {"higher": 1, "lower": -1}
-_USUAL_STEPS = 6  # either side of such a number's default
 
 
 def label_for(name: str) -> str:
@@ -25,15 +25,21 @@ def label_for(name: str) -> str:
     return name.upper() if initials else name[:1].upper() + name[1:].replace("_", " ")
 
 
-def own_setting(name: str, raw: object, role: Role) -> Setting[Any]:
-    """From `6`, `true`, `["low", "high"]` or `{ default = 6, range = "1..12" }`."""
+def own_setting(
+    name: str, raw: object, role: Role, catalogues: Mapping[str, Catalogue] | None = None
+) -> Setting[Any]:
+    """From `6`, `true`, `["low", "high"]`, `{ default = 6, range = "1..12" }` or a catalogue."""
     if not isinstance(raw, dict):
         raw = {"options" if isinstance(raw, list) else "default": raw}
     keys = ("default", "description", "range", "min", "max", "step", "options", "better")
-    spec = keyed(raw, "key", keys)
+    spec = keyed(raw, "key", (*keys, "from", "several"))
     label = shaped(spec.pop("description", label_for(name)), str)
     setting: Setting[Any]
-    if "options" in spec:
+    if "from" in spec:
+        setting = _rows(label, spec, catalogues or {})
+    elif "several" in spec:
+        raise OddsmithError('several needs a catalogue, as in from = "monsters"')
+    elif "options" in spec:
         options = [shaped(option, str) for option in shaped(spec.pop("options"), list)]
         if not options:
             raise OddsmithError("give at least one option")
@@ -58,29 +64,18 @@ def _number(label: str, spec: dict[str, Any]) -> Amount:
         ) from None
     with at("range"):
         low, high = _ends(spec)
-    given = [value for value in (default, low, high) if value is not None]
-    places = max(len(f"{float(value):.6f}".rstrip("0").partition(".")[2]) for value in given)
-    step = read_number(spec.pop("step", Fraction(1, 10**places)))
-    if step <= 0:
+    step = read_number(spec.pop("step")) if "step" in spec else None
+    if step is not None and step <= 0:
         raise OddsmithError("step must be more than 0")
     better = _BETTER[find("word", spec.pop("better"), _BETTER)] if "better" in spec else 0
+    return replace(number_setting(label, default, low, high, step), better=better)
 
-    nearby = [default + step * taken for taken in range(-_USUAL_STEPS, _USUAL_STEPS + 1)]
-    nearby = [value for value in nearby if default < 0 or value > 0 or value == default]
-    usual = (nearby[0] if low is None else low, nearby[-1] if high is None else high)
-    whole = low is not None and high is not None and step.denominator == 1 and not places
-    ends = (
-        min(-_WIDEST, float(default)) if low is None else low,
-        max(_WIDEST, float(default)) if high is None else high,
-    )
-    return (Whole if whole else Amount)(
-        label,
-        default,
-        *map(float, ends),
-        step=int(step) if step.denominator == 1 else float(step),
-        usual=[float(end) for end in usual],
-        better=better,
-    )
+
+def _rows(label: str, spec: dict[str, Any], catalogues: Mapping[str, Catalogue]) -> Setting[Any]:
+    catalogue = catalogues[find("catalogue", shaped(spec.pop("from"), str), catalogues)]
+    with at("several"):
+        kind = Rows if Switch("", False).read(spec.pop("several", False)) else Row
+    return kind(label, spec.pop("default", next(iter(catalogue.rows))), catalogue)
 
 
 def _ends(spec: dict[str, Any]) -> list[Fraction | None]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
 from oddsmith.sim.errors import OddsmithError, find, nearest_names, plain_name, quoted, unknown
+from oddsmith.sim.model.catalogue import Catalogue
 from oddsmith.sim.model.ruleset import RuleSet
 from oddsmith.sim.model.scenario import Scenario
 from oddsmith.sim.model.targets import Target
@@ -22,6 +23,7 @@ class Rulebook:
     title: str = ""
     file: str = ""
     text: str = ""
+    catalogues: Mapping[str, Catalogue] = field(default_factory=dict)
     own: Mapping[str, Scenario] = field(default_factory=dict)
     changes: ByScenario = field(default_factory=dict)
     ranges: ByScenario = field(default_factory=dict)
@@ -185,10 +187,7 @@ class Rulebook:
 
 def holders(typed: str, scenarios: Sequence[Scenario]) -> list[tuple[Scenario, str]]:
     """The scenarios that have a setting, with its name in each."""
-    spelled = plain_name(typed)
-    found = [
-        (each, name) for each in scenarios for name in each.settings if name.casefold() == spelled
-    ]
+    found = [(each, name) for each in scenarios if (name := each.has_setting(typed))]
     if not found:
         raise unknown(
             "setting", typed, dict.fromkeys(name for each in scenarios for name in each.settings)

@@ -11,12 +11,14 @@ from oddsmith.sim.language.formula import is_name
 from oddsmith.sim.model.scenario import Scenario
 from oddsmith.sim.model.targets import Goal, Target
 from oddsmith.sim.rules import SHIPPED
+from oddsmith.sim.rulesfile.catalogues import read_catalogues
 from oddsmith.sim.rulesfile.own import Source, own_scenario
 from oddsmith.sim.rulesfile.rulebook import Rulebook, Subject, holders
 from oddsmith.sim.rulesfile.toml import flattened, keyed, parse, read_text, shaped
 from oddsmith.sim.user_input import read_whole
 
 FORMAT = 1
+_CATALOGUE = "catalogue"
 _KEYS = ("title", "format", "scenario", "characters", "ranges", "targets")
 
 
@@ -26,21 +28,31 @@ def load(path: str | PathLike[str], known: Iterable[Subject] = ()) -> Rulebook:
         return loads(read_text(Path(path)), str(path), known)
 
 
-def loads(text: str, file: str, known: Iterable[Subject] = ()) -> Rulebook:
+def loads(
+    text: str, file: str, known: Iterable[Subject] = (), folder: Path | None = None
+) -> Rulebook:
+    """Its spreadsheets are in `folder`, or else beside `file`."""
     tables = parse(text)
     # First, since a later format may have sections that this one would call misspelt.
     with at("format"):
         if read_whole(_section(tables, "format", FORMAT), 1, 1000) > FORMAT:
             raise OddsmithError("this file needs a newer Oddsmith")
-    book = Rulebook(file=file, text=text).including(known)
     with at("scenario"):
         own = shaped(_section(tables, "scenario", {}), dict)
-    tables = keyed(tables, "section", [*_KEYS, *SHIPPED, *book.own, *own])
+    # A scenario may be named catalogue, and then that section holds its changes.
+    listed = {} if _CATALOGUE in map(plain_name, own) else _section(tables, _CATALOGUE, {})
+    catalogues = read_catalogues(listed, folder or Path(file).parent)
+    book = Rulebook(file=file, text=text, catalogues=catalogues).including(known)
+    tables = keyed(tables, "section", [*_KEYS, _CATALOGUE, *catalogues, *SHIPPED, *book.own, *own])
     with at("title"):
         book = replace(book, title=shaped(tables.get("title", ""), str))
 
     book = book.including(_own_scenarios(book, own))
 
+    for name in (x for x in catalogues if x in tables and x not in (*_KEYS, *SHIPPED, *book.own)):
+        with at(f"[{name}]"):
+            cells = _once({name: shaped(tables[name], dict)})
+            book = book.changed(cells, list(map(book.scenario, book.own)))
     # In this order, a rule set's own section overrides the base game's.
     for section in (name for name in (*SHIPPED, *book.own) if name in tables):
         with at(f"[{section}]"):
@@ -74,9 +86,8 @@ def _own_scenarios(book: Rulebook, specs: dict[str, Any]) -> list[Scenario]:
             return book.scenario(called)
         if name not in done:
             with at(f"scenario.{name}"):
-                source = Source(
-                    book.file, book.text, [*spellings, *map(plain_name, book.own)], named
-                )
+                callable_ = [*spellings, *map(plain_name, book.own)]
+                source = Source(book.file, book.text, callable_, named, book.catalogues)
                 done[name] = own_scenario(name, specs[name], source)
         return done[name]
 
@@ -134,7 +145,7 @@ def _character(book: Rulebook, name: str, raw: object) -> dict[str, Any]:
         playing = [
             game
             for game in games
-            if set(sheet) <= {plain_name(n) for each in game for n in each.settings}
+            if all(any(each.has_setting(key) for each in game) for key in sheet)
         ]
         if not (sheet and playing):
             raise OddsmithError("give a character some inputs, all from one game")

@@ -11,7 +11,7 @@ from oddsmith.sim.language.steps import ROUNDS, Steps
 def refuse_unread_slips(steps: Steps, declared: Sequence[str], shown: Iterable[str]) -> None:
     """`shown` names the values that outcomes and examples read."""
     rounds, played = steps.rounds, list(walk(steps.script.body if steps.script else ()))
-    read = {name for formula in steps.formulas for name in formula.names}
+    read = {name for formula in steps.formulas for name in formula.names + formula.columns}
     read |= {*map(plain_name, shown), *(each.name for each in played if isinstance(each, For))}
     each, start = (rounds.each, rounds.start) if rounds else ({}, {})
     never_changed = [name for name in start if name not in each]

@@ -25,7 +25,7 @@ def variant_text(book: Rulebook, scenario: Scenario, changes: Mapping[str, Any])
         alone = [section, short] if short else [section]
         if setting.kind == "knob" and not _holds(document, alone, name):
             alone = [section]
-        path = [*alone, *name.split(".", 1)]
+        path = [*alone, *name.split(".", 1 if name in scenario.own_settings else 2)]
         _write(document, path, setting.plain(setting.read(value)))
     return tomlkit.dumps(document)
 

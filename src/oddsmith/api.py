@@ -25,7 +25,10 @@ from oddsmith.sim.dice.die import Die
 from oddsmith.sim.errors import OddsmithError, TooLargeError
 from oddsmith.sim.graph.compound import either as where
 from oddsmith.sim.graph.number import Number, ceil, clip, floor, look_up, maximum, minimum, nearest
+from oddsmith.sim.model.catalogue import Catalogue
+from oddsmith.sim.model.cells import die_for
 from oddsmith.sim.model.outcomes import Outcome, chance, cost
+from oddsmith.sim.model.rows import Row, Rows
 from oddsmith.sim.model.scenario import Example, Scenario, scenario
 from oddsmith.sim.model.settings import (
     Amount,
@@ -44,6 +47,7 @@ from oddsmith.workspace import init, lab
 
 __all__ = [
     "Amount",
+    "Catalogue",
     "Choice",
     "Comparison",
     "Dice",
@@ -53,6 +57,8 @@ __all__ = [
     "OddsmithError",
     "Outcome",
     "Result",
+    "Row",
+    "Rows",
     "Rule",
     "Scenario",
     "Settings",
@@ -67,6 +73,7 @@ __all__ = [
     "clip",
     "compare",
     "cost",
+    "die_for",
     "explain",
     "explore",
     "findings",

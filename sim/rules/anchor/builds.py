@@ -26,7 +26,6 @@ from oddsmith.sim.rules.anchor.parts import (
     Overclocking,
     Reach,
     added_up,
-    names,
 )
 
 STRAIN = cost("System Strain", "points")
@@ -36,7 +35,7 @@ FOCUS = ("none", "light", "deep")
 
 
 class Runed(Burden):
-    runes = pick(Several("Runes", "simple_ward+repeater*3", names(RUNES)))
+    runes = pick(Several("Runes", "simple_ward+repeater*3", RUNES.labels))
 
     @property
     def counted(self) -> Counter[str]:
@@ -148,7 +147,7 @@ def build(dice: Dice, s: Build) -> Outcomes:
         "Minutes to write", sum(s.writing_minutes(level, s.smith) for level in levels)
     )
     heat = s.heat(runes["overclock"], runes["stabilizer"])
-    radius = maximum(s.spell_radius, *(s.ward_radius[ward] for ward in WARDS if ward in runes))
+    radius = maximum(s.spell_radius, *(s.ward_radius[ward] for ward in WARDS.rows if ward in runes))
     bonus = s.overclock_bonus * s.overclock_power(runes["overclock"], heat)
     radius += bonus * (s.overclock_widens & (radius > 0))
     dice.note("Runes", len(s.runes))
@@ -179,7 +178,7 @@ def build(dice: Dice, s: Build) -> Outcomes:
 
 
 class Pausing(Runed):
-    runes = pick(Several("Runes", "simple_ward+pause+repeater", names(RUNES)))
+    runes = pick(Several("Runes", "simple_ward+pause+repeater", RUNES.labels))
     anchors = Whole("Anchors made and paused", 3, 1, 100, usual=(1, 8))
     nights = Whole("Nights of rest since the first", 4, 0, 365, usual=(0, 12), better=1)
     strain_healed = assumption(

@@ -27,7 +27,6 @@ from oddsmith.sim.rules.anchor.parts import (
     Overclocked,
     Reach,
     Runes,
-    names,
 )
 
 TWO_D6 = Die([first + second for first in range(1, 7) for second in range(1, 7)])
@@ -164,7 +163,7 @@ def dispel(dice: Dice, s: Dispel) -> Outcomes:
 
 
 class Ward(Overclocked, Burden, Reach):
-    ward = pick(Choice("Ward", "simple_ward", names(WARDS)))
+    ward = pick(Choice("Ward", "simple_ward", WARDS.labels))
     repeaters = pick(Whole("Repeater runes", 0, 0, 30, usual=(0, 7)))
     save = Whole("Intruder's Mental save", 15, 1, 30, usual=(5, 16))
     days = Whole("Days that the intruder keeps trying", 7, 1, 1000, usual=(1, 60))
@@ -204,7 +203,7 @@ def ward(dice: Dice, s: Ward) -> Outcomes:
 
 
 class Exert(Defended):
-    obstacle = Choice("Obstacle", "simple_ward", names(OBSTACLES))
+    obstacle = Choice("Obstacle", "simple_ward", OBSTACLES.labels)
     exert_skill = skill("Exert", 0, better=True)
     exert_modifier = modifier("Character's Strength modifier", better=True)
     minutes = Whole("Minutes that an object is held inside a ward", 30, 1, 1000, usual=(1, 30))

@@ -1,19 +1,16 @@
 """Anchors, runes and Heat: the parts that every anchor scenario shares."""
 
 from collections.abc import Mapping
-from typing import Any
 
 from oddsmith.sim.graph.number import Number, Value, maximum, minimum, number, where
-from oddsmith.sim.model.ruleset import data_file
+from oddsmith.sim.model.ruleset import shipped_catalogue
 from oddsmith.sim.model.settings import Column, Rule, Settings, Switch, Whole, knob, pick, reading
 
-ANCHORS, RUNES, WARDS, OBSTACLES = data_file(__package__, "catalogue.toml").values()
+ANCHORS, RUNES, WARDS, OBSTACLES = (
+    shipped_catalogue(__package__, name) for name in ("anchors", "runes", "wards", "obstacles")
+)
 
 Runes = Mapping[str, Value]  # how many of each
-
-
-def names(rows: Mapping[str, Mapping[str, Any]]) -> dict[str, str]:
-    return {row: cells["name"] for row, cells in rows.items()}
 
 
 def added_up(column: Mapping[str, Number], runes: Runes) -> Number:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from oddsmith.sim.dice.rolling import Dice
 from oddsmith.sim.graph.number import Number, Value, ceil, minimum, number
 from oddsmith.sim.model.outcomes import LEGAL, Outcome, Outcomes, cost
-from oddsmith.sim.model.ruleset import data_file
+from oddsmith.sim.model.ruleset import shipped_catalogue
 from oddsmith.sim.model.scenario import scenario
 from oddsmith.sim.model.settings import (
     Amount,
@@ -22,8 +22,8 @@ from oddsmith.sim.model.settings import (
 )
 from oddsmith.sim.rules.astral.overstress import DIES, Subject
 
-FORMS = data_file(__package__, "forms.toml")
-NAMES = {form: row["name"] for form, row in FORMS.items()}
+CATALOGUE = shipped_catalogue(__package__, "forms")
+FORMS, NAMES = CATALOGUE.records(), CATALOGUE.labels
 FAMILIES = {form: re.sub(r"_\d$", "", form) for form in FORMS}
 
 KARMA = cost("Karma", "karma")
@@ -49,7 +49,7 @@ def name_of(parts: Sequence[str]) -> str:
 
 
 class Stresses(Settings):
-    form_stress = Column(FORMS, "stress", Amount("Stress", 0, 0, 30, step=0.05))
+    form_stress = Column(CATALOGUE, "stress", Amount("Stress", 0, 0, 30, step=0.05))
 
     def listed_stress(self, parts: Sequence[str]) -> Number:
         return sum((self.form_stress[part] for part in parts), number(0))
@@ -70,7 +70,7 @@ class Pricing(Settings):
 
 
 class Catalogue(Stresses, Pricing):
-    form_complexity = Column(FORMS, "complexity", Whole("Complexity", 1, 0, 30))
+    form_complexity = Column(CATALOGUE, "complexity", Whole("Complexity", 1, 0, 30))
     complexities = reading(
         Choice(
             "Aural armor's and Fluidity's complexity is",

@@ -11,6 +11,7 @@ from oddsmith.sim.model.outcomes import LEGAL, Outcome, Outcomes
 from oddsmith.sim.model.scenario import scenario
 from oddsmith.sim.model.settings import Amount, Column, Rule, Several, Switch, Whole, pick, reading
 from oddsmith.sim.rules.astral.forms import (
+    CATALOGUE,
     FAMILIES,
     FORMS,
     KARMA,
@@ -35,11 +36,6 @@ GAINS = {
     "control_rig": "Control rig rating",
     "tactical_computer": "Tactical computer rating",
     "senses": "Senses",
-}
-GAINED = {
-    f"{form}.{stat}": {"name": f"{row['name']}, {GAINS[stat]}", "gain": gain}
-    for form, row in FORMS.items()
-    for stat, gain in row.get("gains", {}).items()
 }
 CARRIED = Several("Forms, in the order gained", "fluidity_2+speedy_thoughts_3+aural_armor_2", NAMES)
 
@@ -70,7 +66,7 @@ class Loadout(Catalogue, BuyingDown, Finished, Dissolving):
     buy_down = pick(Whole("Steps of stress bought off the largest form", 0, 0, 20, usual=(0, 5)))
     buy_down_others = pick(Whole("Steps bought off each other form", 0, 0, 20, usual=(0, 5)))
     essence_drop = Amount("Essence lost later", 0, 0, 30, step=0.5, usual=(0, 3))
-    form_gain = Column(GAINED, "gain", Whole("Gain", 0, 0, 30))
+    form_gain = Column(CATALOGUE, GAINS, Whole("Gain", 0, 0, 30), only_filled=True)
     retests = reading(Switch("Every worsening calls for a new overstress test", True))
     forms_stack = reading(Switch("Two forms of one kind stack", False))
     cured_when = reading(

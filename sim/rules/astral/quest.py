@@ -9,7 +9,7 @@ from oddsmith.sim.dice.rolling import Dice
 from oddsmith.sim.graph.number import Number, Value, look_up, minimum, number
 from oddsmith.sim.graph.primitives import Array
 from oddsmith.sim.model.outcomes import Outcomes, chance, cost
-from oddsmith.sim.model.ruleset import data_file
+from oddsmith.sim.model.ruleset import shipped_catalogue
 from oddsmith.sim.model.scenario import scenario
 from oddsmith.sim.model.settings import Choice, Column, Whole, assumption
 from oddsmith.sim.rules.shadowrun import (
@@ -22,8 +22,8 @@ from oddsmith.sim.rules.shadowrun import (
     rising_rerolls,
 )
 
-PLACES = data_file(__package__, "places.toml")
-HARMFUL = {place: row for place, row in PLACES.items() if "damage" in row}
+CATALOGUE = shipped_catalogue(__package__, "places")
+PLACES = CATALOGUE.records()
 CITADEL = len(PLACES)
 RING = CITADEL + 1
 MOVES = range(2, 13)
@@ -67,7 +67,7 @@ class Quester(Wounds, Botches):
     quest_magic = pool("Quester's Magic", 8)
     quest_willpower = pool("Quester's Willpower", 6)
     astral_pool = pool("Quester's Astral Pool", 2, usual=(0, 6))
-    place_damage = Column(HARMFUL, "damage", Whole("Damage level", 0, 0, 4))
+    place_damage = Column(CATALOGUE, "damage", Whole("Damage level", 0, 0, 4), only_filled=True)
     spirit_damage = assumption(Choice("Damage from the spirit on a quest", "M", LEVELS))
     karma_place = assumption(
         Choice(

@@ -3,7 +3,7 @@
 from oddsmith.sim.dice.rolling import Dice
 from oddsmith.sim.graph.number import Number, Value, where
 from oddsmith.sim.model.outcomes import Outcome, Outcomes, chance
-from oddsmith.sim.model.ruleset import data_file
+from oddsmith.sim.model.ruleset import shipped_catalogue
 from oddsmith.sim.model.scenario import scenario
 from oddsmith.sim.model.settings import (
     Amount,
@@ -18,7 +18,7 @@ from oddsmith.sim.model.settings import (
 )
 from oddsmith.sim.rules.shadowrun import LEVELS, Wounds, level_of, pool
 
-SPELLS = data_file(__package__, "spells.toml")
+SPELLS = shipped_catalogue(__package__, "spells").records()
 WEARER_BOXES = Outcome("Wearer's drain", "boxes", good=False)
 PHYSICAL_WHEN = knob(Rule("Drain is physical when", "force > magic", ("force", "magic")))
 

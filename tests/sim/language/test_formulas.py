@@ -149,7 +149,6 @@ def test_the_language(text, mean):
         ("d100 <= 50% + 10", "leave out the %"),
         ("2d6 in [7-9]", "two dots"),
         ("d20 == 19 or 20", "whole tests"),
-        ("4d6dl1", "4d6kh3"),
         ("level d6", r"\(level\)d6"),
         ("die(1..n)", "plain numbers"),
         ("max(3d6)", "write highest"),
@@ -167,7 +166,7 @@ def test_the_language(text, mean):
         ("tattoo.drain()", "pick one outcome"),
         ("tattoo.drain(force=d6 - 1).boxes", "force can fall outside"),
         ("__import__('os')", "unknown function"),
-        ("(d6).__class__", "only a scenario's result"),
+        ("(d6).__class__", "or a scenario's result"),
     ],
 )
 def test_a_broken_formula_names_its_cause(text, message):

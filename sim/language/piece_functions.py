@@ -1,0 +1,158 @@
+"""The parts of the formula language that deal with members, groups and decks."""
+
+import ast
+from abc import abstractmethod
+from collections.abc import Callable
+from copy import deepcopy
+from functools import partial
+from typing import Any
+
+from oddsmith.sim.dice.hands import Hand
+from oddsmith.sim.errors import OddsmithError, plain_name
+from oddsmith.sim.graph.number import Number, number
+from oddsmith.sim.language.dice_functions import Rolling
+from oddsmith.sim.language.formula import parse
+from oddsmith.sim.language.throws import amounts, in_words, is_throw
+from oddsmith.sim.language.values import as_number
+from oddsmith.sim.language.vocabulary import Column
+from oddsmith.sim.pieces.decks import Deck
+from oddsmith.sim.pieces.groups import Group
+from oddsmith.sim.pieces.members import Member, dice_in, has_column, read
+
+
+class _OfEach(Hand):
+    """A column of a group. `party.hp > 0` could ask about any, all or their sum."""
+
+    def as_number(self) -> Number:
+        raise OddsmithError(
+            "this is a column of a whole group. Write sum(group.hp) or highest(group.hp), or pick "
+            "members, as in group[hp > 0]"
+        )
+
+
+class Pieces(Rolling):
+    """`member` is the one that a bare column belongs to."""
+
+    member: Member | None
+
+    @abstractmethod
+    def looking_at(self, member: Member) -> "Pieces": ...
+
+    @abstractmethod
+    def named(self, name: str) -> Any: ...
+
+    def group(self, node: ast.expr, asker: str) -> Group:
+        if not isinstance(found := self.value(node), Group | Member):
+            raise OddsmithError(f"{asker} takes a group, and {in_words(node)} is not one")
+        return Group.of(found)
+
+    def _first(self, group: ast.expr, *, by: ast.expr | None = None) -> Member:
+        members = self.group(group, "first()")
+        return members.first(None if by is None else lambda x: self.looking_at(x).number(by))
+
+    def _random(self, group: ast.expr) -> Member:
+        return self.group(group, "random()").random(self.step)
+
+    def _sorted(self, group: ast.expr, *, by: ast.expr) -> Group:
+        return self.group(group, "sorted()").sorted(lambda x: self.looking_at(x).number(by))
+
+    def _deck(self, card: ast.expr, *others: ast.expr, copies: ast.expr | None = None) -> Deck:
+        cards = [self.value(each) for each in (card, *others)]
+        times = number(1) if copies is None else self.number(copies)
+        if len(cards) == 1 and isinstance(cards[0], Group):
+            return Deck.of(self.dice, self.step, cards[0], times)
+        if len(cards) == 1 and not isinstance(cards[0], list | range):
+            raise OddsmithError("deck() takes the cards, as in deck(1..13, copies=4)")
+        return Deck.of(self.dice, self.step, _numbers(cards), times)
+
+    def _draw(self, deck: ast.expr, count: ast.expr | None = None) -> Any:
+        pile = self._pile(deck, "draw()")
+        return pile.draw(self.step, None if count is None else self.number(count))
+
+    def _shuffle(self, deck: ast.expr) -> Deck:
+        (pile := self._pile(deck, "shuffle()")).shuffle()
+        return pile
+
+    def _pile(self, node: ast.expr, asker: str) -> Deck:
+        if not isinstance(found := self.value(node), Deck):
+            raise OddsmithError(f"{asker} takes a deck, such as deck(1..13, copies=4)")
+        return found
+
+    def bare_column(self, name: str) -> Any:
+        if self.member is not None and has_column(self.member, name):
+            return read(self.member, name, self.dice, name)
+        try:
+            return self.named(name)
+        except OddsmithError:
+            if self.member is None:
+                raise
+            return read(self.member, name, self.dice, name)
+
+    def column(self, owner: Member | Group, name: str) -> Any:
+        """Of a group, the name can also be a member's, as in `monsters.ogre`."""
+        if isinstance(owner, Member):
+            return read(owner, name, self.dice, name)
+        if not owner.has_column(name) and (member := owner.named(plain_name(name))):
+            return member
+        values = owner.values(name)
+        return values if owner.cards else _OfEach(values.parts[::2], values.parts[1::2])
+
+    def passing(self, group: Group, test: ast.expr) -> Group:
+        if isinstance(test, ast.Constant) and not isinstance(test.value, bool):
+            raise OddsmithError(
+                "[ ] after a group holds a test, as in foes[hp > 0]. For one member, write "
+                "first(foes) or foes.ogre"
+            )
+        return group.where(lambda member: self.looking_at(member).test(test))
+
+    def is_throw(self, node: ast.expr) -> bool:
+        """Whether it stands for a roll, as a cell that holds dice does."""
+        return is_throw(node, self.throws) or any(map(self._dice_in, amounts(node)))
+
+    def _dice_in(self, node: ast.expr) -> list[tuple[Any, Number]]:
+        match node:
+            case Column(name=name):
+                owner: Any = self.member
+            case ast.Attribute(whose, name):
+                owner = self._looked_up(whose)
+            case _:
+                return []
+        return dice_in(owner, name) if isinstance(owner, Member) else []
+
+    def _looked_up(self, node: ast.expr) -> Any:
+        """The value of an owner, if asking for it rolls and draws nothing."""
+        calls = [each for each in ast.walk(node) if isinstance(each, ast.Call)]
+        orders = all(in_words(each.func) in ("first", "sorted") for each in calls)
+        return self.value(node) if orders else None
+
+    def with_cells_spelled_out(self, node: ast.expr, action: Callable[[ast.expr], Any]) -> Any:
+        """A pool needs the dice in a cell, and not what they come to."""
+        parts = node.args if isinstance(node, ast.Call) else [node]
+        parts = [each.left if isinstance(each, ast.Compare) else each for each in parts]
+        for cell in (cell for part in parts for cell in amounts(part)):
+            if rolls := self._dice_in(cell):
+                return self._for_each_roll(node, cell, rolls, action)
+        return action(node)
+
+    def _for_each_roll(
+        self,
+        node: ast.expr,
+        cell: ast.expr,
+        rolls: list[tuple[Any, Number]],
+        action: Callable[[ast.expr], Any],
+    ) -> Any:
+        def spelled(formula: ast.expr) -> Any:
+            return self.with_cells_spelled_out(deepcopy(node, {id(cell): formula}), action)
+
+        (die, chosen), *others = rolls
+        formula = parse(die.name).tree if die else ast.Call(ast.Name("sum"), [cell], [])
+        if not others:
+            return spelled(formula)
+        otherwise = partial(self._for_each_roll, node, cell, others, action)
+        return self.dice.branch(chosen, partial(spelled, formula), otherwise)
+
+
+def _numbers(value: Any) -> list[Any]:
+    if isinstance(value, list):
+        return [card for each in value for card in _numbers(each)]
+    return list(value) if isinstance(value, range) else [as_number(value)]
