@@ -7,6 +7,7 @@ dependencies:
   - python>=3.11
   - ipywidgets>=8.1
   - jupyterlab>=4.2
+  - llvmlite>=0.45
   - matplotlib-base>=3.10
   - numpy>=2.1
   - openpyxl>=3.1.5

@@ -90,7 +90,10 @@ def compare(
     before: Rulebook, after: Rulebook, subjects: Sequence[Subject], method: Method
 ) -> Comparison:
     # A rule of the designer's own may change through a shipped one that it calls.
-    differ = before.changes != after.changes or before.text != after.text
+    differ = any(
+        getattr(before, part) != getattr(after, part)
+        for part in ("changes", "text", "spreadsheets")
+    )
     pairs = [
         (old, new)
         for old, new in paired(before, after, subjects)

@@ -157,7 +157,8 @@ def each_trial(scenario: Scenario, trials: int, seed: int) -> pd.DataFrame:
     """The very trials that a run with this count and seed adds up."""
     if trials > limits.TRIAL_ROWS:
         raise TooLargeError(f"a table of trials has at most {limits.TRIAL_ROWS:,} rows")
-    found = Sampler.checked(Program.of(scenario.play(Dice()))).each_trial(seed, range(trials))
+    sampler = Sampler.checked(Program.of(scenario.play(Dice())), trials)
+    found = sampler.each_trial(seed, range(trials))
     columns: dict[str, Any] = {}
     for name, outcome in scenario.declared.items():
         if outcome.words:

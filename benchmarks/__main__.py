@@ -3,7 +3,7 @@
 import random
 import sys
 
-from benchmarks import exact, interfaces, loops, sampling
+from benchmarks import encounters, exact, interfaces, loops, sampling
 
 PARTS = [
     interfaces.memory,  # first, since a child's peak memory starts from its parent's
@@ -11,6 +11,7 @@ PARTS = [
     sampling.every_scenario,
     sampling.rules_files,
     sampling.fights,
+    encounters.encounters,
     loops.duels,
     exact.sweep,
     exact.sizes,

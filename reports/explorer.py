@@ -13,7 +13,7 @@ from oddsmith.analysis.grid import Grid, failures_told, thinned
 from oddsmith.analysis.method import Method
 from oddsmith.analysis.run import Run
 from oddsmith.analysis.sweeps import survey
-from oddsmith.analysis.words import amount, estimate
+from oddsmith.analysis.words import amount, estimate, listed
 from oddsmith.reports.controls import control, show_in, tabs
 from oddsmith.reports.curves import plot
 from oddsmith.reports.distributions import plot_distribution
@@ -23,6 +23,7 @@ from oddsmith.reports.saving import OwnFiles, replacing
 from oddsmith.sim.errors import OddsmithError, at
 from oddsmith.sim.model.scenario import Scenario
 from oddsmith.sim.model.settings import Amount, Choice
+from oddsmith.sim.rulesfile.catalogues import still_there
 from oddsmith.sim.rulesfile.rulebook import Rulebook
 from oddsmith.sim.rulesfile.rules_file import load, loads
 from oddsmith.sim.rulesfile.toml import read_text
@@ -40,12 +41,13 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
         opened = book.scenario(name)
         # What the user has set, over whatever the rules file says.
         self._moved = {n: opened.values[n] for n in book.overrides if n in opened.settings}
-        self._path, self._showing = Path(book.file).resolve(), False
+        self._path, self._showing = book.folder / Path(book.file).name, False
         self.chart = widgets.Image(format="png", layout={"max_width": "56em"})
         self.message = widgets.HTML()
         self.message.add_class("mathjax_ignore")
         self.file = widgets.Text("variant", description="Save as")
-        self._open(loads(book.text, book.file, book.declared_in_python), outcome, across)
+        as_saved = loads(book.text, book.file, book.declared_in_python, book.folder)
+        self._open(as_saved, outcome, across)
         self._attempt(self._draw)
 
     def _open(self, book: Rulebook, outcome: str | None, across: str | None) -> None:
@@ -70,11 +72,11 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
         self.book = book
 
     def _follow_the_file(self) -> None:
-        """Take in any edit made to the rules file since it was read."""
+        """Take in any edit made to the rules file or its spreadsheets since they were read."""
         book = self.book
         with at(book.file):
             edited = book.file and read_text(self._path) != book.text
-        if edited:
+        if edited or not still_there(book.spreadsheets, book.folder):
             book = replace(load(self._path, book.declared_in_python), file=book.file)
             now = book.scenario(self._name)
             outcome = self.outcome.value if self.outcome.value in now.outcomes else None
@@ -107,7 +109,11 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
     def save_rules(self, path: str | Path) -> Path:
         """Write the variant as a rules file. Only this explorer's own, unchanged, is replaced."""
         with self._files.saving(path := Path(path)), replacing(path, [".toml"]) as write:
-            write(self._as_book(path.name).text.encode())
+            book = self._as_book(path.name)
+            if not still_there(book.spreadsheets, path.parent):
+                needed = listed(list(book.spreadsheets))
+                raise OddsmithError(f"cannot write {path}: it must be in a folder with {needed}")
+            write(book.text.encode())
         return path
 
     def save_report(self, path: str | Path) -> Path:
@@ -133,7 +139,8 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
             if any(variant.values[name] != values[name] for values in unwritten)
         }
         with at("cannot save this variant"):
-            book = loads(variant_text(self.book, variant, changes), file, in_python)
+            text = variant_text(self.book, variant, changes)
+            book = loads(text, file, in_python, self.book.folder)
             for each in book.reach(variant.rule_set):
                 if each.name == self._name or changes.keys() & each.changes.keys():
                     survey(each, {}, _METHOD)

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from importlib.resources import files
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import typst
 
@@ -53,15 +53,20 @@ def write_report(
             "summary": done[0],
             "body": [block for part in done[1:] for block in part],
         }
-        attachment = {"name": Path(book.file).name, "text": book.text}
-        write(_typeset(json.dumps(document, ensure_ascii=False), json.dumps(attachment)))
+        write(_typeset(json.dumps(document, ensure_ascii=False), _attachments(book)))
     return path
 
 
-def _typeset(document: str, attachment: str) -> bytes:
+def _attachments(book: Rulebook) -> dict[str, bytes]:
+    rules = {Path(book.file).name: book.text.encode()} if book.text else {}
+    return rules | {PureWindowsPath(file).as_posix(): x for file, x in book.spreadsheets.items()}
+
+
+def _typeset(document: str, attachments: dict[str, bytes]) -> bytes:
     """The template is fixed, and gets text only as JSON, so no text can become markup."""
+    attached = [{"name": name, "bytes": list(content)} for name, content in attachments.items()]
     return typst.compile(
         files(__package__).joinpath("template.typ").read_bytes(),
         font_paths=typst.Fonts(bool(fonts.system_fonts_for(document)), font_paths=[fonts.FOLDER]),
-        sys_inputs={"document": document, "attachment": attachment},
+        sys_inputs={"document": document, "attachments": json.dumps(attached)},
     )

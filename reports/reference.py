@@ -132,7 +132,7 @@ def _recipe(study: Study) -> Iterator[Bullet]:
     names = [each if isinstance(each, str) else each.name for each in study.subjects]
     words = ["oddsmith report", *map(shell_word, names)]
     if book.text:
-        yield "Rules.", f"The rules file, {file}, is attached to this PDF."
+        yield "Rules.", f"Attached to this PDF: {listed([file, *book.spreadsheets])}."
         words += ["--rules", shell_word(file)]
     for name in book.overrides:
         scenario = next(each for each in study.scenarios.values() if name in each.changes)

@@ -1,6 +1,6 @@
 // Lays out the blocks of reports/blocks.py. All text arrives as JSON strings, never as markup.
 #let report = json(bytes(sys.inputs.document))
-#let attachment = json(bytes(sys.inputs.attachment))
+#let attachments = json(bytes(sys.inputs.attachments))
 
 #let accent = rgb("#0b4f80")
 #let grey = luma(90)
@@ -31,14 +31,8 @@
 #show heading.where(level: 3): set text(size: 11.5pt)
 #show heading.where(level: 3): set block(above: 1.4em, below: 0.7em)
 
-#if attachment.text != "" {
-  pdf.attach(
-    attachment.name,
-    bytes(attachment.text),
-    relationship: "source",
-    mime-type: "application/toml",
-    description: "The rules file behind this report",
-  )
+#for it in attachments {
+  pdf.attach(it.name, bytes(it.bytes), relationship: "source", description: "The rules behind this report")
 }
 
 #let grid-of(it, size: 9.5pt, even: false) = block(breakable: not even and it.rows.len() > 10, above: 1.2em, {

@@ -8,6 +8,7 @@ from oddsmith.sim.rulesfile.rulebook import Rulebook
 
 ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests" / "data"
+PLAY = DATA / "play"
 STARTER = ROOT / "src" / "oddsmith" / "starter"
 SCENARIOS = Rulebook().scenario_names
 

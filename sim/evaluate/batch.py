@@ -2,21 +2,37 @@
 
 from collections.abc import Collection
 from copy import copy
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from oddsmith.sim import limits
 from oddsmith.sim.dice.tables import Table
 from oddsmith.sim.errors import EndlessError
-from oddsmith.sim.evaluate.luck import Cells, Luck
+from oddsmith.sim.evaluate.luck import Cells, LoopLuck, Luck
 from oddsmith.sim.evaluate.ranges import Known, Ranges, array_of, row_of
 from oddsmith.sim.graph.passes import last_uses
 from oddsmith.sim.graph.primitives import Array, Op, narrowest
-from oddsmith.sim.graph.program import Branch, Line, Loop, Statements, every_statement, names_in
+from oddsmith.sim.graph.program import (
+    Branch,
+    Carry,
+    Line,
+    Loop,
+    Statement,
+    Statements,
+    every_statement,
+    names_in,
+)
+
+if TYPE_CHECKING:
+    from oddsmith.sim.evaluate.kernel import Kernel
 
 # Costs for one trial, counted in simple operations.
 _ROLL = 25
 _PICKING_OUT = 30  # for each value that goes in or comes out
+_USUAL_TURNS = 8
+_COMPILING = 1_000_000_000  # in all, and more for each line:
+_COMPILING_A_LINE = 1_000_000
 
 _LONG = 100  # turns, after which a few trials go ahead to see if the loop ends at all
 _SCOUTS = 400
@@ -38,9 +54,17 @@ class Stretch:
                 self._prepare(line)
                 self.kept[line] = [name for name in line.sets if name in later]
             later.update(line.reads)
-        every = list(every_statement(lines))
-        self.size = len(every)
-        self.work = sum(_ROLL if isinstance(x, Line) and x.op is Op.roll else 1 for x in every)
+        self.size = sum(1 for _ in every_statement(lines))
+        self.work = sum(map(self.work_of, lines))
+
+    def work_of(self, line: Statement) -> int:
+        if isinstance(line, Line):
+            return _ROLL if line.op is Op.roll else 1
+        turns = _USUAL_TURNS if isinstance(line, Loop) else 1
+        return turns * (1 + sum(part.work for part in self.inner[line]))
+
+    def wanted(self, loop: Loop) -> list[Carry]:
+        return [each for each in loop.carried if each.result in self.kept[loop]]
 
     def _prepare(self, loop: Loop) -> None:
         after = {*names_in(each.next for each in loop.carried), *loop.captured}
@@ -49,13 +73,38 @@ class Stretch:
         self.inner[loop] = Stretch(loop.head, between), Stretch(loop.body, after)
 
 
+class Tools:
+    """What is made for one batch of a run and serves the rest."""
+
+    def __init__(self, trials: int) -> None:
+        self._trials = trials
+        self._cells: dict[Table, Cells] = {}
+        self._kernels: dict[Loop, Kernel] = {}
+
+    def cells(self, table: Table) -> Cells:
+        if table not in self._cells:
+            self._cells[table] = Cells(table)
+        return self._cells[table]
+
+    def kernel(self, loop: Loop, outer: Stretch) -> "Kernel | None":
+        """The loop as machine code, if the run is long enough to pay for that."""
+        lines = sum(part.size for part in outer.inner[loop])
+        if self._trials * outer.work_of(loop) < _COMPILING + lines * _COMPILING_A_LINE:
+            return None
+        from oddsmith.sim.evaluate.kernel import Kernel  # LLVM is slow to load
+
+        if loop not in self._kernels:
+            self._kernels[loop] = Kernel(loop, outer.wanted(loop))
+        return self._kernels[loop]
+
+
 class Batch:
-    def __init__(self, ranges: Ranges, cells: dict[Table, Cells]) -> None:
-        self.ranges, self._cells = copy(ranges), cells
+    def __init__(self, ranges: Ranges, tools: Tools) -> None:
+        self.ranges, self._tools = copy(ranges), tools
         self._work = 0
         self._share = 1.0  # of all trials, that those in play stand for
 
-    def play(self, stretch: Stretch, known: Known, luck: Luck) -> Known:
+    def play(self, stretch: Stretch, known: Known, luck: Luck | LoopLuck) -> Known:
         for line, spent in stretch.steps:
             if isinstance(line, Branch):
                 self._branch(line, stretch, known, luck)
@@ -69,13 +118,12 @@ class Batch:
                 known.pop(name, None)
         return known
 
-    def _rolled(self, line: Line, known: Known, luck: Luck) -> Array:
-        if (table := self.ranges.table(line)) not in self._cells:
-            self._cells[table] = Cells(table)
+    def _rolled(self, line: Line, known: Known, luck: Luck | LoopLuck) -> Array:
+        table = self.ranges.table(line)
         row = row_of(line.args, table.cases, known)
-        return self._cells[table].draw(luck.named(line.detail.name), row)
+        return self._tools.cells(table).draw(luck.named(line.detail.name), row)
 
-    def _branch(self, branch: Branch, outer: Stretch, known: Known, luck: Luck) -> None:
+    def _branch(self, branch: Branch, outer: Stretch, known: Known, luck: Luck | LoopLuck) -> None:
         """Picking trials out costs more than a short branch does, unless few of them take it."""
         (inside,), kept = outer.inner[branch], outer.kept[branch]
         share = np.count_nonzero(known[branch.test]) / luck.size
@@ -91,7 +139,13 @@ class Batch:
             known[name] = np.full(luck.size, low, narrowest(low, high))
             known[name][taking] = some.get(name, 0)
 
-    def _loop(self, loop: Loop, outer: Stretch, known: Known, luck: Luck) -> Known:
+    def _loop(self, loop: Loop, outer: Stretch, known: Known, luck: LoopLuck) -> Known:
+        kernel = self._tools.kernel(loop, outer) if luck.depth == 1 else None
+        if kernel and (last := kernel.play(known, self.ranges, luck.keys)) is not None:
+            self.ranges.make_room(last)
+            return {
+                x.result: self.ranges.narrowed(x.name, last[x.name]) for x in outer.wanted(loop)
+            }
         state = self.ranges.carry([(each, each.start) for each in loop.carried], known, luck.size)
         state |= {name: known[name] for name in loop.captured}
         finished = self._turns(loop, outer, state, luck, 0)
@@ -106,17 +160,17 @@ class Batch:
         return results
 
     def _turns(
-        self, loop: Loop, outer: Stretch, known: Known, luck: Luck, first: int
+        self, loop: Loop, outer: Stretch, known: Known, luck: LoopLuck, first: int
     ) -> list[tuple[Array, Known]]:
         """The trials that finish in each turn, and their results."""
         head, body = outer.inner[loop]
-        wanted = [each for each in loop.carried if each.result in outer.kept[loop]]
+        wanted = outer.wanted(loop)
         places: Array = np.arange(luck.size, dtype=np.int32)
         finished: list[tuple[Array, Known]] = []
         for turn in range(first, limits.TURNS + 1):
             if turn == _LONG and loop.most is None and luck.size > 2 * _SCOUTS:
                 self._look_ahead(loop, outer, known, luck, turn)
-            self.play(head, known, luck.named(turn))
+            self.play(head, known, luck.at_turn(turn))
             going = array_of(loop.test, known, luck.size).astype(bool)
             if loop.most is not None:
                 going &= turn < (known[loop.most] if isinstance(loop.most, str) else loop.most)
@@ -131,7 +185,7 @@ class Batch:
             self._work += head.size + body.size
             if self._work > limits.TRIAL_WORK:
                 break
-            self.play(body, known, luck.named(turn))
+            self.play(body, known, luck.at_turn(turn))
             state = self.ranges.carry([(each, each.next) for each in loop.carried], known, left)
             known = state | {name: known[name] for name in loop.captured}
         share = self._share * luck.size / luck.batch
@@ -140,7 +194,9 @@ class Batch:
             f"{float(f'{100 * share:.2g}'):g}% of trials, so it may never end"
         )
 
-    def _look_ahead(self, loop: Loop, outer: Stretch, known: Known, luck: Luck, turn: int) -> None:
+    def _look_ahead(
+        self, loop: Loop, outer: Stretch, known: Known, luck: LoopLuck, turn: int
+    ) -> None:
         few, ahead = np.arange(_SCOUTS), copy(self)
         ahead._share *= luck.size / _SCOUTS
         ahead._turns(loop, outer, {n: x[few] for n, x in known.items()}, luck.among(few), turn)

@@ -62,14 +62,18 @@ _FUNCTIONS: dict[Op, Callable[..., Array]] = {
 class Ranges:
     """The bounds of each value of a program, how to work it out, and each roll's table."""
 
-    def __init__(self, lines: Statements) -> None:
-        self._lines = lines
-        self._assumed: Mapping[str, Bounds] = {}
+    def __init__(
+        self,
+        lines: Statements,
+        given: Mapping[str, Bounds] | None = None,  # of what the lines read from outside
+        assumed: Mapping[str, Bounds] | None = None,  # of what their loops carry
+    ) -> None:
+        self._lines, self._given, self.assumed = lines, given or {}, assumed or {}
         self._fused: dict[tuple[str, tuple[range, ...]], Table] = {}
         self._settle()
 
     def _settle(self) -> None:
-        self._bounds: dict[str, Bounds] = {}
+        self._bounds = dict(self._given)
         self._tables: dict[str, Table] = {}
         self.compute: dict[str, Compute] = {}
         self._read(self._lines)
@@ -86,7 +90,7 @@ class Ranges:
                     low, high = self.of(each.start)
                     if each.name == line.turn and line.most is not None:
                         high = min(self.of(line.most)[1], _SHORT)
-                    least, most = self._assumed.get(each.name, (low, high))
+                    least, most = self.assumed.get(each.name, (low, high))
                     ends = min(low, least), max(high, most)
                     self._bounds[each.name] = self._bounds[each.result] = ends
                 self._read(line.head + line.body)
@@ -99,8 +103,11 @@ class Ranges:
         if op is Op.axis:
             return 0, detail.size - 1
         if op is Op.roll:
-            self._tables[target] = odds = table(detail.kind, each_case(ends))
-            return int(odds.results[0]), int(odds.results[-1])
+            first = detail.first or target
+            self._tables[first] = odds = table(detail.kind, each_case(ends))
+            self._bounds[first] = int(odds.results[0]), int(odds.results[-1])
+            self._read(detail.then)
+            return self._bounds[target]
         if op is Op.entry:
             self.compute[target] = partial(_looked_up, detail, args[0])
             return entry_bounds(detail, ends[0])
@@ -156,7 +163,7 @@ class Ranges:
                     most + slack if most > high else high,
                 )
         if wider:
-            self._assumed = {**self._assumed, **wider}
+            self.assumed = {**self.assumed, **wider}
             self._settle()
 
     def narrowed(self, name: str, values: Array) -> Array:

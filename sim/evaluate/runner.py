@@ -81,7 +81,7 @@ class Runner:
         return (self if self.executor else Runner(1)).map(function, jobs)
 
     def sample(self, program: Program, seed: int, trials: range) -> dict[str, Tally]:
-        sampler = Sampler.checked(program)
+        sampler = Sampler.checked(program, len(trials))
         if not program.lines:
             once = sampler.tallies(seed, range(1))
             return {name: Tally(t.values, t.counts * len(trials)) for name, t in once.items()}

@@ -9,11 +9,10 @@ from typing import Any
 import numpy as np
 
 from oddsmith.sim import limits
-from oddsmith.sim.dice.tables import Table
 from oddsmith.sim.errors import TooManyStatesError
-from oddsmith.sim.evaluate.batch import Batch, Stretch
+from oddsmith.sim.evaluate.batch import Batch, Stretch, Tools
 from oddsmith.sim.evaluate.enumerator import Enumerator
-from oddsmith.sim.evaluate.luck import Cells, Luck
+from oddsmith.sim.evaluate.luck import Luck
 from oddsmith.sim.evaluate.ranges import Known, Ranges, values_of
 from oddsmith.sim.evaluate.tally import Tally, combined, count_values, count_whole
 from oddsmith.sim.graph.passes import counted_early, fused, pruned
@@ -29,28 +28,31 @@ np.empty(30 << 20, np.uint8)
 class Sampler:
     """A program made ready to sample. Threads can share one."""
 
-    def __init__(self, program: Program) -> None:
-        self.program = program
+    def __init__(self, program: Program, trials: int) -> None:
+        self.program, self._trials = program, trials
         self._early = counted_early(program.lines, program.outcomes)
         wanted = [happens for _, happens in program.faults]
         for name, outcome in program.outcomes.items():
             wanted += [self._early[name][0]] if name in self._early else names_in(outcome)
         self._stretch = Stretch(fused(pruned(program.lines, wanted), wanted), wanted)
         self._ranges = Ranges(program.lines)
-        self._cells: dict[Table, Cells] = {}
+        self._tools = Tools(trials)
 
     @classmethod
-    def checked(cls, program: Program) -> "Sampler":
+    def checked(cls, program: Program, trials: int) -> "Sampler":
         """A rare fault could slip past the trials, so rule it out exactly where that is cheap."""
         with suppress(TooManyStatesError):
             if program.faults:
                 work = limits.CHEAP_WORK // (20 if program.has_loops else 1)
                 Enumerator(program, work).check_faults()
                 program = replace(program, faults=())
-        return cls(program)
+        return cls(program, trials)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Sampler, (self.program,)  # the cells are quicker to rebuild than to send
+        return Sampler, (
+            self.program,
+            self._trials,
+        )  # the tools are quicker to rebuild than to send
 
     def tallies(self, seed: int, trials: range) -> dict[str, Tally]:
         """`trials` starts on a batch's first trial."""
@@ -83,7 +85,7 @@ class Sampler:
 
     def _batches(self, seed: int, trials: range) -> Iterator[tuple[Known, int, Ranges]]:
         for first in trials[::BATCH]:
-            size, batch = min(BATCH, trials.stop - first), Batch(self._ranges, self._cells)
+            size, batch = min(BATCH, trials.stop - first), Batch(self._ranges, self._tools)
             known = batch.play(self._stretch, {}, Luck(f"{seed}/{first}", size))
             self._ranges = batch.ranges  # the next batch will need as much room
             for fault, happens in self.program.faults:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, TypeAlias
 
 from oddsmith.sim import limits
@@ -139,11 +140,20 @@ class Tracing:
     def _faults(self, slots: Sequence[_Slot], most: Number) -> Number:
         found = most.spoiled_by(self._seen(self._test_faults))
         if faulty := [slot for slot in self._slots if slot.faults or slot.start.faults]:
-            wanted = [self.block.test, *(slot.top.inside for slot in slots)]
-            behind = nodes.lineage(wanted, lambda each: each.block.depth < self.block.depth)
-            for slot in (slot for slot in faulty if slot.top.inside in behind):
+            known = self._behind_the_test
+            more = nodes.lineage(
+                [slot.top.inside for slot in slots], lambda x: x in known or self._is_outside(x)
+            )
+            for slot in (x for x in faulty if x.top.inside in known or x.top.inside in more):
                 found = found.spoiled_by(slot.start).spoiled_by(self._seen(slot.faults))
         return found
+
+    @cached_property
+    def _behind_the_test(self) -> set[Node]:
+        return nodes.lineage([self.block.test], self._is_outside)
+
+    def _is_outside(self, each: Node) -> bool:
+        return each.block.depth < self.block.depth
 
     def _seen(self, faults: Mapping[Fault, Carrier]) -> Number:
         return Number(0, 1, {fault: carrier.result for fault, carrier in faults.items()})

@@ -6,6 +6,7 @@ from pathlib import Path, PureWindowsPath
 from oddsmith.sim.errors import OddsmithError, at, quoted
 from oddsmith.sim.language.formula import check_name
 from oddsmith.sim.model.catalogue import Catalogue
+from oddsmith.sim.model.spreadsheets import read_bytes
 from oddsmith.sim.rulesfile.toml import shaped
 
 
@@ -24,6 +25,14 @@ def read_catalogues(raw: object, folder: Path) -> dict[str, Catalogue]:
             path = _inside(folder, rows) if isinstance(rows, str) else None
         catalogues[name] = Catalogue(name, path, str(rows)) if path else Catalogue(name, rows)
     return catalogues
+
+
+def still_there(spreadsheets: Mapping[str, bytes], folder: Path) -> bool:
+    """Whether a folder has these spreadsheets, just as they were."""
+    try:
+        return all(read_bytes(_inside(folder, file)) == x for file, x in spreadsheets.items())
+    except OddsmithError:
+        return False
 
 
 def _inside(folder: Path, written: str) -> Path:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from oddsmith.sim.errors import OddsmithError, find, nearest_names, plain_name, quoted, unknown
@@ -23,6 +24,7 @@ class Rulebook:
     title: str = ""
     file: str = ""
     text: str = ""
+    folder: Path = Path()  # where its spreadsheets are
     catalogues: Mapping[str, Catalogue] = field(default_factory=dict)
     own: Mapping[str, Scenario] = field(default_factory=dict)
     changes: ByScenario = field(default_factory=dict)
@@ -34,6 +36,11 @@ class Rulebook:
     @property
     def scenario_names(self) -> list[str]:
         return list({**_SCENARIOS, **self.own})
+
+    @property
+    def spreadsheets(self) -> dict[str, bytes]:
+        """What each held when it was read, by its name in the rules file."""
+        return {each.file: each.content for each in self.catalogues.values() if each.file}
 
     @property
     def declared_in_python(self) -> list[Scenario]:
@@ -177,7 +184,7 @@ class Rulebook:
     def cast(self, scenario: Scenario) -> dict[str, Scenario]:
         """The scenario as each character who belongs to its game would play it."""
         game = self.game(scenario.rule_set)
-        known = {plain_name(name) for each in game for name in each.settings}
+        known = {plain_name(name) for each in game for name in each.own_settings}
         return {
             name: self.played_by(name, scenario)
             for name, sheet in self.characters.items()

@@ -41,8 +41,9 @@ def loads(
         own = shaped(_section(tables, "scenario", {}), dict)
     # A scenario may be named catalogue, and then that section holds its changes.
     listed = {} if _CATALOGUE in map(plain_name, own) else _section(tables, _CATALOGUE, {})
-    catalogues = read_catalogues(listed, folder or Path(file).parent)
-    book = Rulebook(file=file, text=text, catalogues=catalogues).including(known)
+    folder = (folder or Path(file).parent).absolute()
+    catalogues = read_catalogues(listed, folder)
+    book = Rulebook(file=file, text=text, folder=folder, catalogues=catalogues).including(known)
     tables = keyed(tables, "section", [*_KEYS, _CATALOGUE, *catalogues, *SHIPPED, *book.own, *own])
     with at("title"):
         book = replace(book, title=shaped(tables.get("title", ""), str))
