@@ -4,6 +4,7 @@ from typing import Any
 
 from oddsmith.analysis.grid import thinned
 from oddsmith.analysis.wording import Wording
+from oddsmith.sim.model.rows import Rows
 from oddsmith.sim.model.ruleset import Question
 from oddsmith.sim.model.scenario import Scenario
 from oddsmith.sim.model.settings import Amount
@@ -45,6 +46,10 @@ def card_questions(scenario: Scenario) -> list[Question]:
     """Each outcome over the first two inputs."""
     names = _variable(scenario)
     inputs = [name for name in names if scenario.settings[name].kind == "input"]
+    groups = [name for name in inputs if isinstance(scenario.settings[name], Rows)]
+    inputs = groups[-1:] or inputs[:2]  # a group's name is too long to head a column
+    if not any(isinstance(scenario.settings[name], Amount) for name in inputs):
+        inputs.sort(key=lambda name: -len(scenario.usual(name)))
     shown = _shown(scenario)
     sides = zip(inputs or names, (min(max(_CARD_ROWS // len(shown), 3), 21), 10), strict=False)
     vary = {name: _strided(scenario, name, most) for name, most in sides}

@@ -8,7 +8,7 @@ Costly cells go one at a time, and are sampled if even one alone is too large.
 import math
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import islice, product
 from typing import Any, TypeAlias
@@ -80,6 +80,7 @@ class _Survey:
     tolerant: bool
     done: int = 0
     costly: bool = False  # its cells are slow enough to be worth remembering
+    _traced: dict[bytes, Program] = field(default_factory=dict)  # lone cells, not yet finished
 
     @cached_property
     def _dimensions(self) -> list[dict[str, Array]]:
@@ -90,10 +91,13 @@ class _Survey:
         return [dict(zip(axes, points.T, strict=True))]
 
     @property
+    def _too_large(self) -> bool:
+        return self.grid.scenario.name in self.method.memory.too_large and not self.method.exact
+
+    @property
     def _work(self) -> int:
         """Once a scenario has proved too large to count, its other cells get only a short try."""
-        known = self.grid.scenario.name in self.method.memory.too_large
-        return self.method.work // (_WORTH_JOINING if known and not self.method.exact else 1)
+        return self.method.work // (_WORTH_JOINING if self._too_large else 1)
 
     def fill(self) -> None:
         whole = tuple(map(np.arange, self.grid.trials.shape))
@@ -101,7 +105,8 @@ class _Survey:
         if self.method.exact is False:
             self._sample(_cells(whole))
             return
-        if self.method.memory and any(map(self._recalled, islice(_cells(whole), 200))):
+        known = self.method.memory and any(map(self._recalled, islice(_cells(whole), 200)))
+        if known or (self._too_large and _size(whole) < _WORTH_JOINING):
             waiting = self._singly(whole)
         else:
             plain = [name for name in self.grid.axes if not isinstance(settings[name], Amount)]
@@ -189,10 +194,14 @@ class _Survey:
         return varying
 
     def _program(self, block: Block, varying: Mapping[str, Number] | None = None) -> Program:
+        if program := self._traced.get(key := _key(block)):
+            return program
         scenario = self._at_first_cell(block)
         self.method.meter.spent += 300_000 + 8_000 * len(scenario.settings)
         program = Program.of(scenario.play(Dice(), varying, self.grid.statistics))
         self.method.meter.spent += 15_000 * program.size
+        if _size(block) == 1:
+            self._traced[key] = program
         return program
 
     def _planned(self, block: Block) -> Iterator[tuple[Block, Program]]:
@@ -273,6 +282,7 @@ class _Survey:
         self._finish(block)
 
     def _finish(self, block: Block) -> None:
+        self._traced.pop(_key(block), None)
         self.done += _size(block)
         self.method.runner.tell(self.done, self.grid.trials.size)
 
@@ -283,6 +293,10 @@ def _cell(found: Measured) -> Cell:
 
 def _size(block: Block) -> int:
     return math.prod(map(len, block))
+
+
+def _key(block: Block) -> bytes:
+    return b"/".join(span.tobytes() for span in block)
 
 
 def _cells(block: Block) -> Iterator[Block]:

@@ -231,7 +231,7 @@ class _Chart:
             crossed = column(rows[list(self.settings)].merge(forbidden), "mean")
             crosses = ax.plot(crossed, at, label=_FORBIDDEN, **_CROSS)
             self.handles += crosses * (number == len(lines) - 1 and len(forbidden) > 0)
-        labels = [fitted(worded(self.frame, self.across, option), 30, 2) for option in options]
+        labels = [_bar_label(self.frame, self.across, option) for option in options]
         ax.set_yticks(range(len(options)), labels, parse_math=False)
         ax.set_ylim(len(options) - 0.5, -0.5)
         ax.set_xlabel(fitted(with_unit(self.outcome), room(ax)))
@@ -248,3 +248,13 @@ class _Chart:
                     text += f" ({title.lower()}: {other})"
             look: dict[str, Any] = {"textcoords": "offset points", "va": "center", "fontsize": 7.5}
             self.ax.annotate(text, (ends[bar], y), (6, 0), **look)
+
+
+def _bar_label(frame: pd.DataFrame, across: str, option: Any) -> str:
+    return fitted(worded(frame, across, option), 30, 2)
+
+
+def bar_height(frame: pd.DataFrame, across: str) -> float:
+    """In inches, with room for a label that takes two lines."""
+    wraps = any("\n" in _bar_label(frame, across, each) for each in frame[across].unique())
+    return 0.34 if wraps else 0.22

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from oddsmith.analysis.run import Run
-from oddsmith.reports.curves import plot
+from oddsmith.reports.curves import bar_height, plot
 from oddsmith.reports.distributions import plot_distribution
 from oddsmith.reports.fonts import families_for
 from oddsmith.reports.labels import runs_across_a_choice, words_in
@@ -91,7 +91,8 @@ def sweep_panels(
     height = 3.4 if len(names) == 1 else 2.4
     if runs_across_a_choice(frame) or words:
         bars = len(frame) / frame["outcome"].nunique() * (1 + len(against) * bool(words))
-        height = max(2.4, min(0.25 * bars, 30 if not words else 7))
+        each = max(0.25, bar_height(frame, next(iter(frame.attrs["settings"]))))
+        height = max(2.4, min(each * bars, 30 if not words else 7))
     figure, axes = panels(len(names), height, 2)
     for name, ax in zip(names, axes, strict=True):
         plot(frame, name, ax=ax, against=against)

@@ -16,7 +16,7 @@ from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.words import sentence, short
 from oddsmith.reports import blocks
 from oddsmith.reports.blocks import Block
-from oddsmith.reports.curves import plot
+from oddsmith.reports.curves import bar_height, plot
 from oddsmith.reports.figures import panels, share_legend, sweep_panels
 from oddsmith.reports.labels import runs_across_a_choice
 from oddsmith.reports.study import Study
@@ -127,7 +127,7 @@ def _bars(question: Question, frame: pd.DataFrame, layers: dict[str, Any]) -> Fi
     if question.kind == "trade":
         prices = first.set_index(across)["mean"]
         frame = frame.sort_values(across, key=lambda column: column.map(prices), kind="stable")
-    figure, axes = panels(len(question.outcomes), 0.8 + 0.22 * len(first))
+    figure, axes = panels(len(question.outcomes), 0.8 + bar_height(frame, across) * len(first))
     for name, ax in zip(question.outcomes, axes, strict=True):
         plot(frame, name, ax=ax, against=layers["against"])
         ax.tick_params(labelleft=ax is axes[0])

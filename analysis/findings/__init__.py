@@ -32,8 +32,8 @@ COLUMNS = [
     "held",
 ]
 COVERED = (
-    "each input was tried over its usual values, at the defaults and in as many combinations of "
-    "the others as a few seconds allow"
+    "each input that is a number was tried over its usual values, and each pick against its "
+    "rivals, at the defaults and in as many other cases as a few seconds allow"
 )
 
 

@@ -6,6 +6,7 @@ long chains small.
 """
 
 from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import replace
 from functools import reduce
 from typing import NamedTuple
 
@@ -46,6 +47,12 @@ class Enumerator:
 
     def check_faults(self) -> int:
         """Raise the first fault that can really happen. Otherwise, say what effort it took."""
+        if self._program.has_loops and len(self._program.faults) > 1:
+            # Each question solves the loops anew, so first ask whether there is any fault at all.
+            program, any_fault = _with_any_fault(self._program)
+            found = Enumerator(program, self._work).spread(Measure(any_fault, 1, 1))
+            if not found.values.any():
+                return found.effort
         effort = 0
         for fault, happens in self._program.faults:
             found = self.spread(Measure(happens, 1, 1))
@@ -146,6 +153,15 @@ class Enumerator:
         known = {name: values[source] for name, values in states.known.items()}
         known |= {name: values[end] for name, values in ends.known.items()}
         return States(known, states.chances[source] * ends.chances[end], may_repeat=True)
+
+
+def _with_any_fault(program: Program) -> tuple[Program, str]:
+    (_, so_far), *others = program.faults
+    lines = []
+    for number, (_, happens) in enumerate(others):
+        lines.append(Line(f"fault {number}", Op.greater, (so_far, happens)))
+        so_far = lines[-1].target
+    return replace(program, lines=(*program.lines, *lines)), so_far
 
 
 def _origins(states: States, read: Known, staying: Known) -> tuple[States, Array, States]:

@@ -39,7 +39,7 @@ def refuse_other_tools(text: str) -> None:
     ours = _with_runs(text)
     for theirs, spelling in _ANYDICE.items():
         ours = re.sub(theirs, spelling, ours)  # type: ignore[call-overload]
-    if ours == text:
+    if ours == text and not re.search(r"\} ?@", text):
         return
     if re.search(r"\[[a-z]+ |@", ours):
         raise OddsmithError(

@@ -96,6 +96,11 @@ class Rows(Setting[Group]):
                 return match[1], match[2]
         return item, "1"
 
+    def usual_values(self) -> list[Any]:
+        """The group, and those with one member fewer or more."""
+        usual = super().usual_values()
+        return usual if self.cases else sorted([*usual, *self.neighbours(self.default)], key=len)
+
     def neighbours(self, value: Any) -> list[Any]:
         """One fewer or one more of each kind."""
         found = []

@@ -15,9 +15,9 @@ from oddsmith.sim.errors import OddsmithError
 def init(folder: str | PathLike[str]) -> pd.DataFrame:
     """Fill a folder with the starter files. One that is already there is kept as it is."""
     rows = []
-    for package, suffix in (("oddsmith.starter", ".toml"), ("oddsmith.notebooks", ".ipynb")):
+    for package in ("oddsmith.starter", "oddsmith.notebooks"):
         for source in sorted(files(package).iterdir(), key=lambda each: each.name):
-            if source.name.endswith(suffix):
+            if source.name.endswith((".toml", ".csv", ".ipynb")):
                 path = Path(folder) / source.name
                 rows.append(
                     (str(path), "written" if _write_new(path, source.read_bytes()) else "kept")

@@ -82,5 +82,5 @@ def test_numbers_that_machine_code_cannot_hold_are_left_to_numpy(both_ways, scri
 def test_a_loop_that_may_not_end_is_still_named(script, monkeypatch):
     monkeypatch.setattr(batch, "_COMPILING", -(10**30))
     rules = script("x = 0\nstuck = d20 == 1\nwhile stuck or d2 == 1:\n    x += d1000")
-    with pytest.raises(OddsmithError, match=r"line 7.*(may never end|fail to end)"):
+    with pytest.raises(OddsmithError, match=r"line 8.*(may never end|fail to end)"):
         oddsmith.run("mine", rules=rules, trials=20_000)
