@@ -42,6 +42,8 @@ def follow(page, cli, monkeypatch):
                 assert line in words(printed), printed
         elif kind == "python":
             exec(block, names)
+        elif kind == "csv":
+            Path(re.search(r"Saved as `(.*?)`", PAGES[page])[1]).write_text(block, encoding="utf-8")
         elif kind == "toml" and block.startswith("# "):
             Path(block.split()[1]).write_text(block, encoding="utf-8")
         elif kind == "toml":
@@ -53,7 +55,9 @@ def follow(page, cli, monkeypatch):
             Path("rules.toml").write_text(text.replace(old, new), encoding="utf-8")
 
 
-@pytest.mark.parametrize("page", ["README", "commands", "rules-file", "language", "python"])
+@pytest.mark.parametrize(
+    "page", ["README", "commands", "rules-file", "language", "pieces", "python"]
+)
 def test_a_pages_examples_run(page, cli, monkeypatch):
     follow(page, cli, monkeypatch)
 

@@ -10,6 +10,7 @@ from itertools import combinations
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from oddsmith.sim.errors import OddsmithError, at, near_miss, quoted, unknown
 from oddsmith.sim.language.formula import Formula
@@ -32,7 +33,7 @@ _BLANKS: dict[Holds, Cell] = {"number": Fraction(0), "yes_no": False, "words": "
 @lru_cache(maxsize=100_000)
 def key_for(name: str) -> str:
     """A row or a heading, as a formula spells it: `To hit` is `to_hit`."""
-    text = re.sub(r"['\N{RIGHT SINGLE QUOTATION MARK}]", "", name.casefold())
+    text = re.sub(r"['\N{RIGHT SINGLE QUOTATION MARK}]", "", normalize("NFC", name).casefold())
     text = re.sub(r"(?<!\w)[-\N{MINUS SIGN}](?=\d)", " minus ", text.replace("+", " plus "))
     return "_".join(re.findall(r"\w+", text)) or text.strip()
 
@@ -94,6 +95,10 @@ class Catalogue:
             rows[key] = Record(label, place, cells, {column: str(text) for column, text in pairs})
         if not rows:
             raise OddsmithError("it has headings, but no rows under them")
+        if self.file and re.fullmatch(r"(grand )?totals?:?|sum|average|```", str(label).lower()):
+            raise OddsmithError(
+                f"{place} looks like a footer. Delete it, or if it is a real row, move it up"
+            )
         return rows
 
     @cached_property

@@ -61,6 +61,10 @@ def test_a_cell_is_a_knob(swing):
     assert swing(CLEAN, **changes) == pytest.approx(7 + 4 * 1.5 + 1)
 
 
+def test_an_accent_is_the_same_however_it_is_stored(swing):
+    assert swing(CLEAN.replace("Long sword", "E\u0301pe\u0301e"), weapon="\xe9p\xe9e") == HARM
+
+
 def test_a_large_bestiary(swing):
     rows = "".join(f"Stick {n},d6,{n},1,\n" for n in range(2500))
     assert swing(HEAD + rows, weapon="stick 2400") == pytest.approx(2403.5)
@@ -75,9 +79,10 @@ def test_a_large_bestiary(swing):
         (CLEAN.replace("Weight", "Mass"), "weapons.csv, row Long sword: unknown column 'weight'"),
         (CLEAN.replace("Weight", "damage"), "weapons.csv: column 4"),
         (CLEAN + "".join(f"S{n},1,1,1,\n" for n in range(10_001)), "10,000"),
+        (CLEAN + "Total,,2,2.5,", r"row 4 \(Total\) looks like a footer"),
         (b"\xff\xfe\x00\x01", "weapons.csv"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_bad_sheet_is_named_by_file_row_and_column(swing, saved, message):
     with pytest.raises(OddsmithError, match=message):
@@ -108,7 +113,7 @@ def test_compare_sees_an_edited_spreadsheet(armoury):
 
 
 def test_the_report_attaches_the_spreadsheet(armoury):
-    path = oddsmith.report("strike", path=armoury / "strike.pdf", rules=armoury / "weapons.toml")
+    path = oddsmith.report("strike", armoury / "strike.pdf", rules=armoury / "weapons.toml")
     attached = pypdf.PdfReader(path).attachments
     for name in ("weapons.toml", "weapons.csv"):
         assert attached[name] == [(PLAY / name).read_bytes()]
