@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import Self
 
 from oddsmith.sim import limits
-from oddsmith.sim.dice.pools import Pool, dice_kept, place_among
+from oddsmith.sim.dice.pools import Counted, Pool, dice_kept, place_among
 from oddsmith.sim.graph.compound import Compound
 from oddsmith.sim.graph.number import Number, Value, maximum, minimum, number, where, whole
 
@@ -86,6 +86,14 @@ class Hand(Compound):
             longest = where(size > place, maximum(longest, run), longest)
         return longest
 
+    def counted(self) -> "Pool | Hand":
+        """As a pool, if its values are whole and few enough."""
+        ends = [int(end) for value, _ in self._dice for end in value.bounds()]
+        whole = all(value.bottom == 1 for value, _ in self._dice)
+        if not (ends and whole) or max(ends) - min(ends) >= limits.POOL_FACES:
+            return self
+        return Counted({x: self.count(at_least=x) for x in range(min(ends), max(ends) + 1)})
+
     def __add__(self, other: "Pool | Hand") -> "Hand":
         dice = self._dice + Hand.of(other)._dice
         return Hand([value for value, _ in dice], [there for _, there in dice])
@@ -112,6 +120,9 @@ def most_dice(size: Value) -> Number:
 
 
 def joined(one: Pool | Hand, other: Pool | Hand) -> Pool | Hand:
+    """Both as one. It stays a pool where it can, since a loop must get back what it was given."""
+    if isinstance(one, Pool) or isinstance(other, Pool):
+        one, other = (x.counted() if isinstance(x, Hand) else x for x in (one, other))
     if isinstance(one, Pool) and isinstance(other, Pool):
         return one + other
     return Hand.of(one) + other

@@ -174,7 +174,7 @@ class Dice:
         def side(action: Any, taken: Number) -> Any:
             with self.during("", when=taken):
                 value = action() if callable(action) else action
-            return number(value) if isinstance(value, int) else value
+            return number(value or 0) if isinstance(value, int | None) else value
 
         return self.recorder.branch(
             holds, lambda: side(then, holds), lambda: side(otherwise, ~holds)

@@ -20,7 +20,7 @@ from oddsmith.sim.graph.blocks import Going, State, Turn
 from oddsmith.sim.graph.compound import Compound, numbers_in
 from oddsmith.sim.graph.nodes import Node
 from oddsmith.sim.graph.number import Number, Value, each_case, maximum, number
-from oddsmith.sim.graph.primitives import Op
+from oddsmith.sim.graph.primitives import Array, Op
 from oddsmith.sim.user_input import read_whole
 
 _UNKNOWN = Number(Node(Op.roll, (), 0, 1))  # the value of an event that waits on some roll
@@ -211,8 +211,8 @@ class Replay(Dice):
                 scores = np.maximum(scores, 0)
                 event = Event(name, Number(max(result, 0)), words + ": a botch" * (result == BOTCH))
             event = event._replace(
-                or_more=min(float(chances[scores >= result].sum()), 1.0),
-                or_less=min(float(chances[scores <= result].sum()), 1.0),
+                or_more=_share(chances, scores >= result),
+                or_less=_share(chances, scores <= result),
                 reach=(int(scores[0]), int(scores[-1])),
                 average=float(chances @ scores),
                 possible=result in odds.results or result in scores,
@@ -224,6 +224,10 @@ class Replay(Dice):
         if all(number(when).top != 0 for _, when in self._parts):
             self.story.append(event._replace(part=self._titled("").removesuffix(": ")))
         return event.value
+
+
+def _share(chances: Array, counted: Array) -> float:
+    return 1.0 if counted.all() else min(float(chances[counted].sum()), 1.0)
 
 
 def _read(roll: str, result: object) -> int:

@@ -36,6 +36,10 @@ class Compound(ABC):
             raise OddsmithError(f"this holds {self.noun} of one kind here, and of another there")
         return self, other
 
+    def adopted(self, other: "Compound") -> "Compound":
+        """The other as a value of this kind, if it can be one."""
+        return other
+
     def as_number(self) -> Number:
         raise OddsmithError(f"this is {self.noun} in one case, and something else in another")
 
@@ -145,6 +149,8 @@ def paired(join: Callable[[Number, Number], Number], one: Any, other: Any) -> An
     if type(one) is tuple and type(other) is tuple and len(one) == len(other):
         return tuple(paired(join, *pair) for pair in zip(one, other, strict=True))
     one, other = (Word.of(x) if isinstance(x, str) else x for x in (one, other))
+    if isinstance(one, Compound) and isinstance(other, Compound):
+        one, other = other.adopted(one), one.adopted(other)
     if isinstance(one, Compound) and isinstance(other, Compound) and one.noun == other.noun:
         one, other = one.alike(other)
         return one.rebuilt([join(*pair) for pair in zip(one.parts, other.parts, strict=True)])

@@ -33,10 +33,15 @@ from oddsmith.sim.language.two_readings import check_call, check_rolled_again, c
 from oddsmith.sim.language.values import as_number, plus
 from oddsmith.sim.pieces.decks import Deck, SymbolDie
 from oddsmith.sim.pieces.groups import Group
+from oddsmith.sim.pieces.members import Member
 from oddsmith.sim.user_input import read_whole
 
 _POOL_READERS = "count(), highest() or lowest()"
 _COUNT_TAKES = "count() takes a pool and a test, as in count(8d10 >= 7), or a group or a deck"
+_NO_LONGER = (
+    "A pool plus or minus a plain number is only its sum. For a hand that single cards join and "
+    "leave, make the deck from a catalogue"
+)
 _NONE, _ONE = ast.Constant(0), ast.Constant(1)
 _COUNTED: dict[type, Callable[[Number], dict[str, Any]]] = {
     ast.GtE: lambda goal: {"at_least": goal},
@@ -136,7 +141,8 @@ class Rolling(ABC):
         if isinstance(found, Group):
             raise OddsmithError(f"{reader} reads a column of a group, as in highest(hand.rank)")
         raise OddsmithError(
-            f"{reader} takes a pool such as 8d10, (dice)d10, d6 + 2d8 or roll(dice, house)"
+            f"{reader} takes a pool such as 8d10, (dice)d10, d6 + 2d8 or roll(dice, house). "
+            + _NO_LONGER
         )
 
     def _symbols(self, node: ast.expr) -> SymbolDie | None:
@@ -355,7 +361,9 @@ def _size(value: Any) -> Number:
         return value.count()
     if isinstance(value, Pool | Hand):
         return value.size
-    raise OddsmithError(_COUNT_TAKES)
+    if isinstance(value, Member):
+        return number(1)
+    raise OddsmithError(f"{_COUNT_TAKES}. {_NO_LONGER}")
 
 
 def _as_die(die: Die | Number | ast.expr) -> Die:

@@ -9,7 +9,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from oddsmith.sim import limits
 from oddsmith.sim.dice.hands import Hand
 from oddsmith.sim.dice.pools import Pool
 from oddsmith.sim.errors import OddsmithError, at
@@ -17,6 +16,7 @@ from oddsmith.sim.graph.blocks import State
 from oddsmith.sim.graph.compound import one_of
 from oddsmith.sim.graph.number import Number, clip, floor, number
 from oddsmith.sim.language.formula import Formula, Written
+from oddsmith.sim.language.piece_functions import OfEach
 from oddsmith.sim.language.scope import Scope
 from oddsmith.sim.language.script import (
     Arm,
@@ -35,6 +35,7 @@ from oddsmith.sim.language.script import (
 )
 from oddsmith.sim.language.throws import UNSURE, Throw, in_words
 from oddsmith.sim.language.values import as_number, as_test, minus, plus
+from oddsmith.sim.pieces.any_order import in_any_order, kinds_in
 from oddsmith.sim.pieces.decks import Deck
 from oddsmith.sim.pieces.groups import Group
 from oddsmith.sim.pieces.members import Member, as_it_stands, write
@@ -208,9 +209,14 @@ class Interpreter:
                 over = [
                     self._value(x, loop.line, state, as_pool=not loop.over[1:]) for x in loop.over
                 ]
+                if isinstance(over[0], OfEach):
+                    raise OddsmithError("go over the members, as in for foe in foes:")
                 if len(over) == 1 and isinstance(over[0], Group):
                     self._acting = True
                     last = over[0].in_turn(name, carried, going, turn, place)
+                elif len(over) == 1 and isinstance(over[0], Pool | Hand):
+                    kinds = kinds_in(over[0])
+                    last = in_any_order(self._dice, name, kinds, carried, going, turn, place)
                 else:
                     most, at_turn = _turns(over)
                     last, _ = self._dice.repeat(
@@ -236,8 +242,6 @@ def _turns(over: list[Any]) -> tuple[Number, Callable[[Number], Any]]:
         case [first, last]:
             start = as_number(first)
             return floor(as_number(last) - start) + 1, lambda behind: start + behind
-        case [Pool() | Hand() as pool]:
-            return pool.size, lambda behind: pool.nth(clip(behind + 1, 1, limits.DICE))
         case [list() as items]:
             return number(len(items)), lambda n: one_of(clip(n, 0, len(items) - 1), items)
     raise OddsmithError("a for goes over a range such as 1..n, a group, a pool or a list")

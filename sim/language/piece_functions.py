@@ -9,6 +9,7 @@ from typing import Any
 
 from oddsmith.sim.dice.hands import Hand
 from oddsmith.sim.errors import OddsmithError, plain_name
+from oddsmith.sim.graph.compound import Word
 from oddsmith.sim.graph.number import Number, number
 from oddsmith.sim.language.dice_functions import Rolling
 from oddsmith.sim.language.formula import parse
@@ -20,7 +21,7 @@ from oddsmith.sim.pieces.groups import Group
 from oddsmith.sim.pieces.members import Member, dice_in, has_column, read
 
 
-class _OfEach(Hand):
+class OfEach(Hand):
     """A column of a group. `party.hp > 0` could ask about any, all or their sum."""
 
     def as_number(self) -> Number:
@@ -69,9 +70,30 @@ class Pieces(Rolling):
         pile = self._pile(deck, "draw()")
         return pile.draw(self.step, None if count is None else self.number(count))
 
-    def _shuffle(self, deck: ast.expr) -> Deck:
-        (pile := self._pile(deck, "shuffle()")).shuffle()
+    def _shuffle(self, deck: ast.expr, *, keep: ast.expr | None = None) -> Deck:
+        pile = self._pile(deck, "shuffle()")
+        pile.shuffle(None if keep is None else self.pool_or_value(keep))
         return pile
+
+    def _matches(self, pool: ast.expr) -> Number:
+        match pool:
+            case ast.Attribute(owner, column) if isinstance(cards := self.value(owner), Group):
+                first = cards.pieces[0]
+                if cards.cards and isinstance(first.cells.cell(first.row, column), Word):
+                    return cards.matches(column)
+                return cards.values(column).matches()
+        return super()._matches(pool)
+
+    def _sum(self, pool: ast.expr) -> Number:
+        match pool:
+            case ast.Call(ast.Name("min" | "max" | "abs" as function), parts):
+                for part in (each for each in parts if isinstance(each, ast.Attribute)):
+                    if isinstance(self._looked_up(part.value), Group):
+                        raise OddsmithError(
+                            f"{function}() here is of the total, not of each card. For that, leave "
+                            "out sum(). For each card, give the catalogue another column"
+                        )
+        return super()._sum(pool)
 
     def _pile(self, node: ast.expr, asker: str) -> Deck:
         if not isinstance(found := self.value(node), Deck):
@@ -95,7 +117,7 @@ class Pieces(Rolling):
         if not owner.has_column(name) and (member := owner.named(plain_name(name))):
             return member
         values = owner.values(name)
-        return values if owner.cards else _OfEach(values.parts[::2], values.parts[1::2])
+        return values if owner.cards else OfEach(values.parts[::2], values.parts[1::2])
 
     def passing(self, group: Group, test: ast.expr) -> Group:
         if isinstance(test, ast.Constant) and not isinstance(test.value, bool):

@@ -131,7 +131,9 @@ class Scope(Pieces):
         if isinstance(owner, Group):
             return self.passing(owner, key)
         if not isinstance(owner, LookUpTable):
-            raise OddsmithError("only a table or a group takes [ ]")
+            raise OddsmithError(
+                "only a table or a group takes [ ]. For dice, write count(pool == 6)"
+            )
         chosen = self.value(key)
         chosen = row_of(chosen) if isinstance(chosen, Member) else chosen
         return owner[chosen if isinstance(chosen, Word) else as_number(chosen)]

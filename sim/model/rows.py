@@ -243,7 +243,8 @@ class Shelf:
 
 def all_rows(catalogue: Catalogue, values: Mapping[str, Any], dice: Dice) -> Group:
     cells, home = _InForce(catalogue, values), dice.recorder.block
-    return _group([Piece(label, row, cells, home) for row, label in catalogue.labels.items()], dice)
+    rows = catalogue.labels.items()
+    return _group([Piece(label, row, cells, home, is_the_row=True) for row, label in rows], dice)
 
 
 def _group(pieces: Sequence[Piece], dice: Dice) -> Group:

@@ -8,12 +8,13 @@ from typing import Any, Self
 import numpy as np
 
 from oddsmith.sim import limits
-from oddsmith.sim.dice.pools import Counted
+from oddsmith.sim.dice.hands import Hand
+from oddsmith.sim.dice.pools import Counted, Pool
 from oddsmith.sim.dice.rolling import Dice, pool_size
 from oddsmith.sim.errors import OddsmithError, TooLargeError, at
 from oddsmith.sim.graph.compound import Compound
 from oddsmith.sim.graph.held import Held
-from oddsmith.sim.graph.number import Number, Value, clip, look_up, minimum, number, whole
+from oddsmith.sim.graph.number import Number, Value, clip, look_up, maximum, minimum, number, whole
 from oddsmith.sim.pieces.groups import Group
 from oddsmith.sim.pieces.members import Member, Piece
 from oddsmith.sim.user_input import read_whole
@@ -115,9 +116,16 @@ class Deck(Compound):
         """How many cards are left."""
         return self._on_the_pile(lambda pile: sum(self._left(pile), number(0)))
 
-    def shuffle(self) -> None:
-        """Put every card back."""
-        self._on_the_pile(lambda pile: self.dice.recorder.hold({x: x.start for x in pile.keys}))
+    def shuffle(self, keep: Any = None) -> None:
+        """Put every card back, but for a hand that is kept."""
+
+        def refill(pile: _Pile) -> None:
+            pairs = zip(pile.keys, pile.copies, strict=True)
+            self.dice.recorder.hold(
+                {x: maximum(x.start - _held(keep, card), 0) for x, card in pairs}
+            )
+
+        self._on_the_pile(refill)
 
     def draw(self, name: str = "Card", count: Value | None = None) -> Any:
         """One card: a number or a row. With a count, a pool of numbers or a group of rows."""
@@ -175,6 +183,20 @@ class Deck(Compound):
 
     def as_number(self) -> Number:
         raise OddsmithError("this is a deck. Write draw(deck) for a card, or count(deck)")
+
+
+def _held(hand: Any, card: Any) -> Value:
+    """How many of a card are in a hand."""
+    if hand is None:
+        return 0
+    if isinstance(hand, Group | Member) != isinstance(card, Piece):
+        raise OddsmithError("keep= takes a hand that was drawn from this deck")
+    if isinstance(hand, Group | Member):
+        group = Group.of(hand)
+        return dict(zip(group.pieces, group.counts, strict=True)).get(card, 0)
+    if isinstance(hand, Pool | Hand):
+        return hand.count("", at_least=card, at_most=card)
+    return number(hand) == card
 
 
 def _in_words(left: Sequence[Number]) -> str:

@@ -17,11 +17,16 @@ from oddsmith.sim.errors import OddsmithError, TooLargeError, plain_name
 from oddsmith.sim.graph.blocks import State
 from oddsmith.sim.graph.compound import Compound, Word, one_of
 from oddsmith.sim.graph.number import Number, Value, clip, maximum, number, where
+from oddsmith.sim.pieces.any_order import Kinds, in_any_order
 from oddsmith.sim.pieces.members import Member, Piece, candidates, has_column, read
 
 Measure: TypeAlias = Callable[[Member], Value]
 
 _WRITTEN_OUT = 24  # members, up to which each gets its own copy of a turn
+_ONLY_ONE = (
+    "a catalogue's row is one member, and it can be in this group already. For reinforcements, "
+    "make a second group input, and add its members as they arrive"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,7 +112,7 @@ class Group(Compound):
         keys = self._measured(by)
         if self.keys:
             return replace(self, keys=tuple(self._starts(keys, self._starts(), [1] * len(keys))))
-        if not all(key.fixed for key in keys):
+        if self.cards or not all(key.fixed for key in keys):
             return replace(self, keys=tuple(keys))
         return self._only(sorted(range(len(keys)), key=lambda place: keys[place].exactly()))
 
@@ -131,6 +136,11 @@ class Group(Compound):
 
     def first(self, by: Measure | None = None) -> Member:
         """The first member, or the lowest by some measure, with ties to the earlier."""
+        if by is None and self._unordered:
+            raise OddsmithError(
+                "a hand has no order, so none of it is first. Draw that card by itself, or write "
+                "random(hand) or first(hand, by=rank)"
+            )
         group = self._someone("first()") if by is None else self._someone("first()").sorted(by)
         place, best, found = number(0), group._key(0), group.counts[0] > 0
         for at in range(1, len(group.pieces)):
@@ -148,6 +158,10 @@ class Group(Compound):
         what = str(group) if len(labels) <= _WRITTEN_OUT else f"{len(labels):,} rows"
         place = self.dice.pick(name, what, weights, labels).spoiled_by(self.count())
         return group._member(place.failing(~self.any(), _empty("random()")))
+
+    @property
+    def _unordered(self) -> bool:
+        return self.cards and not self.keys and len(self.pieces) > 1
 
     def _someone(self, asker: str) -> "Group":
         if not self.pieces:
@@ -173,6 +187,14 @@ class Group(Compound):
             if names.count(name) == 1:
                 return self._member(names.index(name))
         return None
+
+    def matches(self, column: str) -> Number:
+        """The most members that have the same words in a column, as the cards of a flush do."""
+        alike: dict[str, Number] = {}
+        for piece, count in zip(self.pieces, self.counts, strict=True):
+            word = plain_name(piece.cells.cell(piece.row, column))
+            alike[word] = alike.get(word, number(0)) + count
+        return maximum(0, *alike.values())
 
     def _cards(self, column: str, name: str) -> Pool | Hand:
         """A face that lacks the column, as on one of several kinds of dice, shows 0."""
@@ -211,6 +233,10 @@ class Group(Compound):
     ) -> State:
         """The loop behind `each` and `for`. Who takes part, and in what order, is settled first."""
         group, dice = self._thinned(), self.dice
+        if group._unordered:
+            labels = [piece.label for piece in group.pieces]
+            kinds = Kinds(group.counts, labels, group._member)
+            return in_any_order(dice, name, kinds, state, going, turn, place)
         if (turns := group._fixed_turns()) is not None:
             for member, there in turns:
                 with dice.during(str(member)):
@@ -243,6 +269,8 @@ class Group(Compound):
         ours, theirs = self.alike(Group.of(other))
         pairs = list(zip(ours.counts, theirs.counts, strict=True))
         counts = tuple(a + b if ours.cards else a | b for a, b in pairs)
+        if isinstance(other, Member) and not ours.cards and other._pieces[0].is_the_row:
+            counts = (counts[0].failing(self.has(other), _ONLY_ONE), *counts[1:])
         shared = set(self.pieces) & set(Group.of(other).pieces)
         if not (ours.keys or (shared and not ours.cards)):
             return replace(ours, counts=counts)
@@ -295,6 +323,9 @@ class Group(Compound):
             ranks = other._starts(counts=[1] * len(other.pieces))
             others = spread(replace(other, keys=tuple(ranks)))
         return ours, others
+
+    def adopted(self, other: Compound) -> Compound:
+        return Group.of(other) if isinstance(other, Member) else other
 
     def as_number(self) -> Number:
         raise OddsmithError(

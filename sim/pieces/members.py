@@ -47,6 +47,7 @@ class Piece:
     row: str
     cells: Cells
     home: Block
+    is_the_row: bool = False  # it comes from the catalogue's own name, and not from an input
 
     def keys(self, column: str) -> tuple[Held, Held]:
         """Those of the value, and of whether there is one. Dice are none until play sets one."""

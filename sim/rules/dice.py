@@ -6,6 +6,8 @@ from typing import Any
 from oddsmith.sim.dice import rolling
 from oddsmith.sim.evaluate import replay
 from oddsmith.sim.graph.number import Value
+from oddsmith.sim.model.catalogue import Catalogue
+from oddsmith.sim.model.rows import all_rows
 from oddsmith.sim.pieces.decks import Deck, SymbolDie
 from oddsmith.sim.pieces.groups import Group
 from oddsmith.sim.rules.penetration.dice import stress, stress_roll
@@ -20,13 +22,17 @@ class Dice(rolling.Dice):
     stress = stress
     stress_roll = stress_roll
 
-    def deck(self, name: str, cards: Group | Sequence[Value], copies: Value = 1) -> Deck:
+    def deck(
+        self, name: str, cards: Catalogue | Group | Sequence[Value], copies: Value = 1
+    ) -> Deck:
         """A shuffled deck of some numbers, or of a catalogue's rows."""
-        return Deck.of(self, name, cards, copies)
+        rows = all_rows(cards, {}, self) if isinstance(cards, Catalogue) else cards
+        return Deck.of(self, name, rows, copies)
 
-    def symbols(self, name: str, faces: Group, count: Value | None = None) -> Any:
+    def symbols(self, name: str, faces: Catalogue | Group, count: Value | None = None) -> Any:
         """Roll a die whose faces are a catalogue's rows: one face, or a group of `count`."""
-        return SymbolDie(faces).roll(name, count)
+        rows = all_rows(faces, {}, self) if isinstance(faces, Catalogue) else faces
+        return SymbolDie(rows).roll(name, count)
 
 
 class Replay(replay.Replay, Dice):

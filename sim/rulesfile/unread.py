@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 from oddsmith.sim.errors import OddsmithError, near_miss, plain_name
-from oddsmith.sim.language.script import Assign, For, walk
+from oddsmith.sim.language.script import Assign, Change, For, walk
 from oddsmith.sim.language.steps import ROUNDS, Steps
 
 
@@ -17,6 +17,10 @@ def refuse_unread_slips(steps: Steps, declared: Sequence[str], shown: Iterable[s
     never_changed = [name for name in start if name not in each]
     missing = [key for key in ("until", "count") if rounds and getattr(rounds, key) is None]
     lines = {x.name: f"play: line {x.line}: " for x in reversed(played) if isinstance(x, Assign)}
+    for change in (x for x in played if isinstance(x, Change) and x.column not in read):
+        if meant := near_miss(change.column, [x for f in steps.formulas for x in f.columns]):
+            unread = f"play: line {change.line}: nothing reads {change.column!r}"
+            raise OddsmithError(f"{unread}. Did you mean {meant!r}?")
     names = list(dict.fromkeys([*declared, *each]))
     for name in (name for name in names if name not in read and not (rounds and name == ROUNDS)):
         unread = f"{lines.get(name, '')}nothing reads {name!r}. Did you mean"

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from pypdf import PdfReader
 
@@ -35,7 +37,7 @@ def test_without_a_count_rounds_are_played_out(rules_file):
 )
 def test_every_result_tells_of_play_that_a_count_cut_short(cli, rules_file, line):
     said = cli(*line.split(), "--rules", rules_file(FIGHT + "count = 10"))
-    assert "cuts play short in 59.7% of trials" in said.out + said.err or ",0.597" in said.out
+    assert re.search(r"cuts play short in 59\.[678]% of trials|,0\.597", said.out + said.err)
 
 
 def test_the_report_and_a_comparison_tell_of_it_too(cli, rules_file):

@@ -78,3 +78,51 @@ def test_pools_are_exact_at_the_sizes_that_people_use(rules_file):
 def test_a_deck_that_can_run_out_is_a_fault():
     with pytest.raises(oddsmith.OddsmithError, match="run out of cards"):
         oddsmith.odds("draw(deck(1, 2), d3)")
+
+
+@pytest.fixture
+def mean(rules_file):
+    def of(lines):
+        rows = "".join(
+            f"catalogue.cards.c{n} = {{ rank = {n}, suit = '{'red' if n < 3 else 'black'}' }}\n"
+            for n in range(1, 6)
+        )
+        head = f"{rows}[scenario.mine]\noutcomes = ['x']\nplay = '''\nx = 0\n"
+        rules = rules_file(head + lines.replace("; ", "\n") + "\n'''")
+        oddsmith.explain("mine", rules=rules)
+        return oddsmith.run("mine", rules=rules, exact=True).mean()
+
+    return of
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        ("for c in draw(deck(cards), 3):;  x = c.rank;  break", 3),
+        ("for c in draw(deck(1..5), 3):;  x = 2 * x + c", 21),
+        ("for c in 3d10:;  x = c", 5.5),
+        ("for c in roll(2, d4 / 2):;  x = c", 1.25),
+        ("for c in sorted(draw(deck(cards), 4), by=rank):;  x = c.rank", 4.8),
+        ("x = matches(draw(deck(cards), 2).suit)", 1.4),
+        ("p = deck(1..3); h = draw(p, 1); while sum(h) < 3:;  h += draw(p); x = count(h)", 5 / 3),
+        ("p = roll(1, die(cards)); for i in 1..d2:;  p += roll(1, die(cards)); x = count(p)", 2.5),
+        ("p = deck(cards); h = draw(p, 2); draw(p, 3); shuffle(p, keep=h); x = draw(p) in h", 0),
+        ("p = deck(1..4); h = draw(p, 3); shuffle(p, keep=h); x = sum(h) + draw(p)", 10),
+    ],
+)
+def test_a_hand_in_play(mean, lines, expected):
+    assert mean(lines) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("lines", "cause"),
+    [
+        ("x = first(draw(deck(cards), 3)).rank", "a hand has no order"),
+        ("h = draw(deck(cards), 2); x = sum(min(h.rank, 3))", "of the total, not of each card"),
+        ("x = count(cards[rank > 4] + cards.c1 + cards.c1)", "in this group already"),
+        ("for c in cards:;  c.rnak = 0; x = sum(cards.rank)", "Did you mean 'rank'"),
+    ],
+)
+def test_what_would_mislead_is_refused(mean, lines, cause):
+    with pytest.raises(oddsmith.OddsmithError, match=cause):
+        mean(lines)
