@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oddsmith.sim.evaluate.chain import ORIGIN, Chain
+from oddsmith.sim.evaluate.chain import ORIGIN, LoopChain
 from oddsmith.sim.evaluate.ranges import Known, Ranges, array_of, row_of, values_of
 from oddsmith.sim.evaluate.states import Budget, States, groups, rolled
 from oddsmith.sim.graph.passes import fused, last_uses, only_added_to, pruned, unbranched
@@ -128,7 +128,7 @@ class Enumerator:
         if key not in self._solved:
             from oddsmith.sim.evaluate.flow import solved  # SciPy is slow to load
 
-            chain = Chain(loop, total, counts_turns, self._ranges, self._budget)
+            chain = LoopChain(loop, total, counts_turns, self._ranges, self._budget)
             self._solved[key] = solved(chain, starts)
         ends = self._solved[key]
         kept = {name: ends.known[name] for name in (ORIGIN, *(each.result for each in wanted))}

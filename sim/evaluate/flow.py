@@ -1,14 +1,15 @@
 """Where a loop's chain ends up: its chances are pushed along the moves, a turn at a time."""
 
 import math
-from collections import defaultdict
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from oddsmith.sim.errors import EndlessError
-from oddsmith.sim.evaluate.chain import MOST, ORIGIN, Chain, Moves, Stop
+from oddsmith.sim.evaluate.chain import MOST, ORIGIN, LoopChain, Moves
+from oddsmith.sim.evaluate.routes import Stop
 from oddsmith.sim.evaluate.states import States
 from oddsmith.sim.graph.primitives import Array
 
@@ -24,7 +25,7 @@ class _LeakError(Exception):
     """Enough chance has reached states whose moves are not known yet."""
 
 
-def solved(chain: Chain, starts: States) -> States:
+def solved(chain: LoopChain, starts: States) -> States:
     """The loop's results, and the origin of each. A total has only what the turns added."""
     numbers = chain.start(starts)
     cap = int(chain.stops[0].index.states().get(MOST, np.array([-1])).max())
@@ -50,32 +51,51 @@ class _Exits(NamedTuple):
     chances: Array
 
 
-class _Onward:
+class _Onward(NamedTuple):
     """The moves from one stop to another. Each amount that they add has a block of rows."""
 
-    def __init__(self, source: Stop, target: Stop, parts: list[Moves]) -> None:
-        sources, rows, chances = (np.concatenate([x[at] for x in parts]) for at in range(3))
-        self.target, self.amounts = target, np.zeros(1, object)
+    target: Stop
+    amounts: list[int]
+    rows: int
+
+
+def _stacked(source: Stop, moves: Mapping[Stop, list[Moves]]) -> tuple[list[_Onward], Any]:
+    """All the moves from a stop, as one matrix."""
+    onward, entries, height = [], [], 0
+    for target, parts in moves.items():
+        columns, rows, chances = (np.concatenate([x[at] for x in parts]) for at in range(3))
+        amounts = np.zeros(1, int)
         if added := [each.added for each in parts if each.added is not None]:
             amounts, which = np.unique(np.concatenate(added), return_inverse=True)
-            self.amounts, rows = amounts.astype(object), rows + which * target.index.size
-        shape = (len(self.amounts) * target.index.size, source.index.size)
-        self.matrix = sparse.csr_array((chances, (rows, sources)), shape)
+            rows = rows + which * target.index.size
+        entries.append((chances, rows + height, columns))
+        onward.append(_Onward(target, amounts.tolist(), len(amounts) * target.index.size))
+        height += onward[-1].rows
+    chances, rows, columns = map(np.concatenate, zip(*entries, strict=True))
+    return onward, sparse.csr_array((chances, (rows, columns)), (height, source.index.size))
+
+
+def _add(piles: dict[Any, Array], key: Any, chances: Array) -> None:
+    if key in piles:
+        piles[key] += chances
+    else:
+        piles[key] = chances
 
 
 class _Flow:
     """Each stop holds a chance for each of its states, in a column for each value of the total."""
 
-    def __init__(self, chain: Chain, numbers: Array, chances: Array) -> None:
+    def __init__(self, chain: LoopChain, numbers: Array, chances: Array) -> None:
         self.chain, self.top, self.end = chain, chain.stops[0], chain.stops[-1]
-        self._onward: dict[Stop, list[_Onward]] = defaultdict(list)
-        for (source, target), moves in chain.moves.items():
-            chain.budget.spend(10 * _PUSH + sum(len(each.source) for each in moves))
-            self._onward[source].append(_Onward(source, target, moves))
+        self._onward: dict[Stop, list[_Onward]] = {}
+        self._matrices: dict[Stop, Any] = {}
+        for source, moves in chain.moves.items():
+            self._onward[source], self._matrices[source] = _stacked(source, moves)
+            chain.budget.spend(10 * _PUSH + self._matrices[source].nnz)
         added = (each.amounts for onward in self._onward.values() for each in onward)
         self._unit = math.gcd(*(int(x) for amounts in added for x in amounts)) or 1  # of a column
         self._held = {self.top: np.bincount(numbers, chances, self.top.index.size)[:, None]}
-        self._next: list[tuple[int, Array]] = []  # for the next turn, by what was added
+        self._next: dict[int, Array] = {}  # for the next turn, by what was added
         self._lowest = 0  # the total of the first column, in units
         self._tail = _TAIL * chances.sum()
         self._exits: list[_Exits] = []
@@ -105,7 +125,8 @@ class _Flow:
     def _play_turn(self, turn: int) -> None:
         pushes = 0
         while self._held:
-            stop = min(self._held, key=lambda each: each.at)
+            # The top of a loop waits until all of the turn before has come back to it.
+            stop = min(self._held, key=lambda each: each.after - 1 if each.loop else each.at)
             held = self._held.pop(stop)
             if stop is self.end:
                 self._note(stop, held, turn)
@@ -125,21 +146,23 @@ class _Flow:
         return not stop.loop or held.sum() > self._tail / 100
 
     def _push(self, stop: Stop, held: Array) -> None:
-        width = held.shape[1]
-        for onward in self._onward[stop]:
-            target, amounts, matrix = onward.target, onward.amounts, onward.matrix
-            self.chain.budget.spend(_PUSH + matrix.nnz * width // 10, matrix.shape[0] * width // 4)
-            moved = (matrix @ held).reshape(len(amounts), -1, width)
+        if stop not in self._matrices:
+            return
+        width, matrix = held.shape[1], self._matrices[stop]
+        work = _PUSH + _PUSH * len(self._onward[stop]) // 10 + matrix.nnz * width // 10
+        self.chain.budget.spend(work, matrix.shape[0] * width // 4)
+        rest = matrix @ held
+        for target, amounts, rows in self._onward[stop]:
+            moved, rest = rest[:rows].reshape(len(amounts), -1, width), rest[rows:]
             if target is self.top:
-                self._next += zip((amounts // self._unit).tolist(), moved, strict=True)
-            elif target in self._held:
-                self._held[target] += moved[0]
+                for amount, part in zip(amounts, moved, strict=True):
+                    _add(self._next, amount // self._unit, part)
             else:
-                self._held[target] = moved[0]
+                _add(self._held, target, moved[0])
 
     def _gather(self) -> None:
         """Line up what has come back to the top by its total, and trim the empty columns."""
-        parts, self._next = self._next, []
+        parts, self._next = list(self._next.items()), {}
         if not parts:
             return
         (least, held), most = min(parts, key=lambda part: part[0]), max(x for x, _ in parts)
@@ -189,7 +212,8 @@ class _Flow:
         spans = {stop: slice(*ends[at : at + 2]) for at, stop in enumerate(self.chain.stops)}
         parts = [
             (moves.chance, moves.source + spans[source].start, moves.target + spans[target].start)
-            for (source, target), every in self.chain.moves.items()
+            for source, targets in self.chain.moves.items()
+            for target, every in targets.items()
             for moves in every
         ]
         chances, rows, columns = map(np.concatenate, zip(*parts, strict=True))

@@ -36,6 +36,7 @@ class Op(StrEnum):
     call = auto()  # the Python function in its detail, for each case that is met
     roll = auto()  # its detail says of what, and its values are such as the number of dice
     axis = auto()  # a position along a sweep, so that one pass covers every cell
+    decide = auto()  # the place of the option that a player takes. See `choices.py`
     # These three are gone once the nodes are laid out as a program.
     leave = auto()  # a value on its way out of a branch
     carried = auto()  # a value at the top of a turn of a loop
