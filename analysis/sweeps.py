@@ -198,8 +198,8 @@ class _Survey:
             return program
         scenario = self._at_first_cell(block)
         self.method.meter.spent += 300_000 + 8_000 * len(scenario.settings)
-        program = Program.of(scenario.play(Dice(), varying, self.grid.statistics))
-        self.method.meter.spent += 15_000 * program.size
+        program = Program.of(scenario.play(dice := Dice(), varying, self.grid.statistics))
+        self.method.meter.spent += 15_000 * program.size + dice.effort
         if _size(block) == 1:
             self._traced[key] = program
         return program

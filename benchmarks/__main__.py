@@ -3,16 +3,18 @@
 import random
 import sys
 
-from benchmarks import encounters, exact, interfaces, loops, sampling
+from benchmarks import encounters, exact, games, interfaces, loops, sampling
 
 PARTS = [
     interfaces.memory,  # first, since a child's peak memory starts from its parent's
+    games.race,
     sampling.quickening,
     sampling.every_scenario,
     sampling.rules_files,
     sampling.fights,
     encounters.encounters,
     loops.duels,
+    games.pig,
     exact.sweep,
     exact.sizes,
     exact.features,

@@ -22,6 +22,11 @@ EXACT_STATES = 8_000_000  # at one time
 EXACT_WORK = 400_000_000  # states visited for one outcome
 CHEAP_WORK = 60_000_000  # the same, where sampling will do
 
+OPTIONS = 1_000  # of one choice
+GAME_STATES = 5_000_000
+GAME_MOVES = 20_000_000  # from the states that are met at one time
+GAME_WORK = 600_000_000
+
 FORMULA_LENGTH = 1_000
 FORMULA_DEPTH = 100
 NAMED_STEPS = 200  # in one scenario

@@ -57,6 +57,10 @@ class Pool(Compound):
             return number(0)
         return self._from_up(self.faces[bisect_left(self.faces, face)], reading)
 
+    def counts_so_far(self) -> dict[int, Number]:
+        """How many dice show each face or more, where no further roll is needed to tell."""
+        return dict(zip(self.faces, self.parts, strict=True))
+
     def _steps(self) -> Iterator[tuple[int, Number]]:
         """How far each face is above the last, and how many dice climb that step."""
         for below, face in pairwise([0, *self.faces]):
@@ -183,6 +187,9 @@ class Rolled(Pool):
             self._known[face] = self._known[above] + upper
         return self._known[face]
 
+    def counts_so_far(self) -> dict[int, Number]:
+        return dict(self._known)
+
     def before_leaving(self, block: Block) -> None:
         if block is self._block:
             for face in self.faces:
@@ -202,6 +209,9 @@ class Mixed(Pool):
 
     def _from_up(self, face: int, reading: str) -> Number:
         return sum((pool.showing_at_least(face, reading) for pool in self._pools), number(0))
+
+    def counts_so_far(self) -> dict[int, Number]:
+        return {}
 
     def before_leaving(self, block: Block) -> None:
         for pool in self._pools:

@@ -18,6 +18,7 @@ from oddsmith.sim.dice.tables import Roll, RollKind, table
 from oddsmith.sim.errors import OddsmithError, TooLargeError, plain_name, unknown
 from oddsmith.sim.graph import nodes
 from oddsmith.sim.graph.blocks import Going, Recorder, State, Turn
+from oddsmith.sim.graph.choices import Decision
 from oddsmith.sim.graph.compound import Compound
 from oddsmith.sim.graph.nodes import Block, Node
 from oddsmith.sim.graph.number import (
@@ -43,12 +44,17 @@ class Dice:
     """Every roll has a name. Rolls of one name share their luck between variants of a rule."""
 
     tells_a_story = False
+    plays_best = True  # if not, a rule's choices are left unsolved
 
     def __init__(self) -> None:
         self.recorder = Recorder()
         self._times_rolled: Counter[str] = Counter()
         self._rolls = 0
         self._parts: list[tuple[str, Value]] = []
+        self._rank: int | None = None  # of the pool whose dice are being counted
+        self.choices: list[Node] = []
+        self.loop_states: list[SimpleNamespace] = []  # of the loops that are being played
+        self.effort = 0  # about how many nanoseconds it took to solve the choices
 
     def roll(
         self,
@@ -105,14 +111,14 @@ class Dice:
     def pool(self, name: str, count: Value, die: Die | int) -> Rolled:
         """Dice that are rolled once, and can then be counted in several ways."""
         dice, faces = pool_size(count), die if isinstance(die, Die) else Die.numbered(die)
-        block, parts = self.recorder.block, list(self._parts)
+        block, parts, rank = self.recorder.block, list(self._parts), self.recorder.next_rank()
 
         def split(reading: str, some: Number, band: range, upper: range) -> Number:
             shown = f"{upper[0]} to {upper[-1]}" if len(upper) > 1 else upper[0]
             known = "" if some is dice else f" that show {band[0]} to {band[-1]}"
             words = f"{dice_in_words(some, faces)}{known}, counting those that show {shown}"
             kind = RollKind(odds.among, (faces, band, upper))
-            with self._back_in(block, parts):
+            with self._back_in(block, parts, rank):
                 return self.of_kind(count_name(reading, upper), words, kind, some)
 
         return Rolled(name, dice, faces, split, block)
@@ -155,14 +161,27 @@ class Dice:
         return [*dealt, wanted]
 
     @contextmanager
-    def _back_in(self, block: Block, parts: list[tuple[str, Value]]) -> Iterator[None]:
-        """A pool is rolled where it is made, however deep in a branch or a loop it is read."""
+    def _back_in(self, block: Block, parts: list[tuple[str, Value]], rank: int) -> Iterator[None]:
+        """A pool is rolled where it is made, however much later it is read."""
         before = self.recorder.block, self._parts
-        self.recorder.block, self._parts = block, parts
+        self.recorder.block, self._parts, self._rank = block, parts, rank
         try:
             yield
         finally:
-            self.recorder.block, self._parts = before
+            (self.recorder.block, self._parts), self._rank = before, None
+
+    def decide(
+        self, decision: Decision, low: Number, high: Number, offered: Sequence[Number] = ()
+    ) -> Number:
+        """The option that best play takes, from `low` to `high`, among those `offered` if any."""
+        args = tuple(each.top for each in (low, high, *offered))
+        for arg in args:
+            nodes.check_in_reach(arg)
+        least, most = nodes.bounds(low.top)[0], nodes.bounds(high.top)[1]
+        block, rank = self.recorder.block, self.recorder.next_choice()
+        choice = Node(Op.decide, args, least, most, decision, block, rank, nodes.is_open(*args[:2]))
+        self.choices.append(choice)
+        return Number(choice)
 
     def branch(self, test: Value, then: Callable[[], Any], otherwise: Any = 0) -> Any:
         """What `then()` gives where the test holds, and elsewhere `otherwise`, or what that gives.
@@ -203,7 +222,10 @@ class Dice:
 
         def play(values: State, behind: Number) -> State:
             state = SimpleNamespace(**values, turn=behind + 1)
-            if turn(state) is not None:
+            self.loop_states.append(state)
+            returned = turn(state)
+            self.loop_states.pop()
+            if returned is not None:
                 raise OddsmithError(f"{name}: a turn assigns to its state, and returns nothing")
             for stray in vars(state).keys() - {*start, "turn"}:
                 raise unknown("value of the loop", stray, start)
@@ -228,7 +250,10 @@ class Dice:
     ) -> tuple[State, Number]:
         before, held = (self._times_rolled.copy(), self._rolls), self.recorder.held
 
+        choices = len(self.choices)
+
         def again() -> None:
+            del self.choices[choices:]
             self._times_rolled, self._rolls = before[0].copy(), before[1]
 
         try:
@@ -325,7 +350,7 @@ class Dice:
             low, high = table(roll.kind, each_case(ends)).results[[0, -1]].tolist()
         if low == high:
             return Number(low)
-        block, rank = self.recorder.block, self.recorder.next_rank()
+        block, rank = self.recorder.block, self._rank or self.recorder.next_rank()
         return Number(Node(Op.roll, args, low, high, roll, block, rank, from_loop))
 
 

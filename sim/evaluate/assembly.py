@@ -64,21 +64,25 @@ class Assembly:
 
     # Single numbers, which are all 64 bits wide outside memory.
 
-    def variable(self, start: str | int) -> str:
+    def room_for(self, kind: str) -> str:
         name = f"%{self.label()}"
-        self._opening.append(f"{name} = alloca i64")
-        self.put(name, start)
+        self._opening.append(f"{name} = alloca {kind}")
         return name
 
-    def get(self, address: str, index: str | int = 0, bits: int = 64) -> str:
-        at = self.let(f"getelementptr i{bits}, ptr {address}, i64 {index}")
-        value = self.let(f"load i{bits}, ptr {at}")
+    def variable(self, start: str | int) -> str:
+        self.put(name := self.room_for("i64"), start)
+        return name
+
+    def address(self, array: str, index: str | int, bits: int = 64) -> str:
+        return self.let(f"getelementptr i{bits}, ptr {array}, i64 {index}")
+
+    def get(self, array: str, index: str | int = 0, bits: int = 64) -> str:
+        value = self.let(f"load i{bits}, ptr {self.address(array, index, bits)}")
         return value if bits == 64 else self.let(f"sext i{bits} {value} to i64")
 
-    def put(self, address: str, value: str | int, index: str | int = 0, bits: int = 64) -> None:
-        at = self.let(f"getelementptr i{bits}, ptr {address}, i64 {index}")
+    def put(self, array: str, value: str | int, index: str | int = 0, bits: int = 64) -> None:
         narrow = value if bits == 64 else self.let(f"trunc i64 {value} to i{bits}")
-        self.do(f"store i{bits} {narrow}, ptr {at}")
+        self.do(f"store i{bits} {narrow}, ptr {self.address(array, index, bits)}")
 
     def scalar(self, operation: str, a: str | int, b: str | int) -> str:
         return self.let(f"{operation} i64 {a}, {b}")
@@ -122,8 +126,7 @@ class Assembly:
         return self.select(self.vector("icmp slt", a, b), b, a)
 
     def cell(self, bits: int) -> Cell:
-        name, kind = f"%{self.label()}", self.kind(bits)
-        self._opening.append(f"{name} = alloca {kind}, align 64")
+        name = self.room_for(f"{(kind := self.kind(bits))}, align 64")
         self._opening.append(f"store {kind} zeroinitializer, ptr {name}, align 64")
         return Cell(name, bits)
 
@@ -171,6 +174,14 @@ class Assembly:
         yield after
         self.jump(top)
         self.do(f"{after}:")
+
+    @contextmanager
+    def counting(self, first: str | int, stop: str) -> Iterator[str]:
+        count = self.variable(first)
+        with self.repeating() as after:
+            self.jump_if(self.scalar("icmp sge", now := self.get(count), stop), after)
+            self.put(count, self.scalar("add", now, 1))
+            yield now
 
     @contextmanager
     def each_lane(self, mask: str) -> Iterator[str]:

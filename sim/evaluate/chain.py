@@ -14,7 +14,7 @@ import numpy as np
 
 from oddsmith.sim.evaluate.facts import Same
 from oddsmith.sim.evaluate.ranges import Known, Ranges, array_of, row_of
-from oddsmith.sim.evaluate.routes import Arrive, Fork, Route, Routes, Stop
+from oddsmith.sim.evaluate.routes import Arrive, Fork, HandOn, Route, Routes, Stop
 from oddsmith.sim.evaluate.states import Budget, StateIndex, States, rolled
 from oddsmith.sim.graph.primitives import Array
 from oddsmith.sim.graph.program import Carry, Line, Loop
@@ -60,15 +60,18 @@ class Chain:
                 continue
             stop.explored, known = stop.index.size, stop.index.states(first)
             known |= {name: array_of(rest, known, size) for name, rest in stop.at_rest.items()}
-            source, chance = np.arange(first, first + size, dtype=np.int32), np.ones(size)
-            if stop.line:
-                known, source, chance = self._each_way(stop, stop.line, known, source)
+            for step in stop.opening:
+                self._work_out(step, known, size)
+            source = np.arange(first, first + size, dtype=np.int32)
+            known, source, chance = self._each_way(stop, stop.line, known, source)
             self.budget.spend(_WAVE + _MOVE * len(source), self.size)
             self._follow(stop, stop.route, known, source, chance)
 
     def _each_way(
-        self, stop: Stop, roll: Line, known: Known, source: Array
+        self, stop: Stop, roll: Line | None, known: Known, source: Array
     ) -> tuple[Known, Array, Array]:
+        if roll is None:
+            return known, source, np.ones(len(source))
         table = self._ranges.table(roll)
         self.budget.spend(0, len(source) * len(table.distinct[0]))
         rows, results, chance = rolled(table, row_of(roll.args, table.cases, known), len(source))
@@ -78,11 +81,10 @@ class Chain:
     def _follow(self, stop: Stop, route: Route, known: Known, source: Array, chance: Array) -> None:
         for step in route:
             size = len(source)
-            if isinstance(step, Line):
-                known[step.target] = self._ranges.compute[step.target](known)
-                self.budget.spend(300 + size // 16)
-            elif isinstance(step, Same):
-                known[step.target] = array_of(step.source, known, size)
+            if isinstance(step, Line | Same):
+                self._work_out(step, known, size)
+            elif isinstance(step, HandOn):
+                known |= self._ranges.carry(step.moves, known, size)
             elif isinstance(step, Arrive):
                 target, added = self._arrive(step, known, size)
                 self.moves[stop][step.stop].append(Moves(source, target, chance, added))
@@ -94,6 +96,13 @@ class Chain:
                 self._follow(stop, step.route, some, source.take(on), chance.take(on))
                 known = {name: known[name].take(rest) for name in step.passed_with}
                 source, chance = source.take(rest), chance.take(rest)
+
+    def _work_out(self, step: Line | Same, known: Known, size: int) -> None:
+        if isinstance(step, Same):
+            known[step.target] = array_of(step.source, known, size)
+        else:
+            known[step.target] = self._ranges.compute[step.target](known)
+            self.budget.spend(300 + size // 16)
 
     def _arrive(self, arrive: Arrive, known: Known, size: int) -> tuple[Array, Array | None]:
         stop, added = arrive.stop, None

@@ -102,6 +102,8 @@ class Ranges:
         ends = list(map(self.of, args))
         if op is Op.axis:
             return 0, detail.size - 1
+        if op is Op.decide:
+            return ends[0][0], ends[1][1]
         if op is Op.roll:
             first = detail.first or target
             self._tables[first] = odds = table(detail.kind, each_case(ends))

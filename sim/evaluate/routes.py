@@ -8,7 +8,7 @@ needs. That keeps a value out of the states as soon as no way on from there can 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from oddsmith.sim.evaluate.facts import Facts, Same
 from oddsmith.sim.evaluate.ranges import Ranges
@@ -17,6 +17,7 @@ from oddsmith.sim.graph.primitives import Op
 from oddsmith.sim.graph.program import Branch, Carry, Line, Loop, Operand, Statements, names_in
 
 _STEP = 150  # the work of laying out one step of a route
+_TOPS_PASSED = 2  # by one route
 
 
 @dataclass(eq=False)
@@ -28,6 +29,8 @@ class Stop:
     tests: tuple[Operand, ...] = ()  # that hold whenever play is here
     at: int = 0  # its place in the code
     after: int = 0  # for a loop, the place that follows it
+    facts: Facts = field(init=False)
+    opening: list[Line | Same] = field(default_factory=list)  # worked out before its own line
     route: "Route" = field(default_factory=list)
     needed: set[str] = field(default_factory=set)
     # A total stays out of the states. On arrival it is cashed in at its weight, and put at rest.
@@ -47,6 +50,12 @@ class Arrive(NamedTuple):
         return {name: moved.get(name, name) for name in self.stop.needed}
 
 
+class HandOn(NamedTuple):
+    """Play passes the top of a loop without stopping."""
+
+    moves: Sequence[tuple[Carry, Operand]]
+
+
 @dataclass
 class Fork:
     """Play takes this other route where the test holds, and a loop has turns left."""
@@ -58,7 +67,7 @@ class Fork:
     passed_with: Collection[str] = ()
 
 
-Route: TypeAlias = list[Line | Same | Fork | Arrive]
+Route: TypeAlias = list[Line | Same | HandOn | Fork | Arrive]
 
 
 class _Enter(NamedTuple):
@@ -86,8 +95,8 @@ class Routes:
         self.stops = [each for each in self._code if isinstance(each, Stop)]
         nothing = Facts.of(lines)
         for stop in self.stops[:-1]:
-            facts = nothing.given(stop.tests, self._lines_before(stop))
-            stop.route = [*facts.steps(), *self._route(stop.at + 1, facts)]
+            stop.facts = nothing.given(stop.tests, self._lines_before(stop))
+            stop.route = [*stop.facts.steps(), *self._route(stop.at + 1, stop.facts.given(()))]
 
     def _lower(self, lines: Statements, tests: tuple[Operand, ...], guard: Operand) -> None:
         code = self._code
@@ -147,15 +156,26 @@ class Routes:
         loop = _loop(code.top)
         return Arrive(code.top, [(x, x.start) for x in loop.carried]), code.guard, loop.sets
 
-    def settle(self, wanted: Mapping[Stop, Collection[str]]) -> None:
-        """Find what each stop needs, beside what is wanted there, and trim the routes to that."""
-        for stop, names in wanted.items():
-            stop.needed.update(names)
+    def pass_the_tops(self) -> None:
+        """Where turns need not be counted, most stops at the top of a loop only add states."""
+        routes = {stop: _passing(stop.route, _TOPS_PASSED) for stop in self.stops}
+        for stop, route in routes.items():
+            stop.route = route
+
+    def find_needs(self, wanted: Mapping[Stop, Collection[str]]) -> None:
+        """What each stop needs, beside what is wanted there."""
+        for stop in self.stops:
+            stop.needed = set(wanted.get(stop, ()))
         size = -1
         while size < (size := sum(len(stop.needed) for stop in self.stops)):
             for stop in reversed(self.stops[:-1]):
-                stop.needed |= needs_of(stop)
+                stop.needed |= _trimmed(stop.opening, _after_opening(stop))[1]
+
+    def settle(self, wanted: Mapping[Stop, Collection[str]]) -> None:
+        """Trim the routes to what is needed."""
+        self.find_needs(wanted)
         for stop in self.stops[:-1]:
+            stop.opening = _trimmed(stop.opening, _after_opening(stop))[0]
             stop.route = _trimmed(stop.route)[0]
 
 
@@ -164,15 +184,26 @@ def _loop(top: Stop) -> Loop:
     return top.loop
 
 
-def needs_of(stop: Stop) -> set[str]:
+def _passing(route: Route, tops: int) -> Route:
+    found: Route = []
+    for step in route:
+        if isinstance(step, Arrive) and step.stop.loop and tops:
+            found += [HandOn(step.moves), *_passing(step.stop.route, tops - 1)]
+        elif isinstance(step, Fork):
+            found.append(Fork(step.test, _passing(step.route, tops), step.limit))
+        else:
+            found.append(step)
+    return found
+
+
+def _after_opening(stop: Stop) -> set[str]:
     needed = _trimmed(stop.route)[1]
     return needed - {stop.line.target} | set(stop.line.reads) if stop.line else needed
 
 
-def _trimmed(route: Route) -> tuple[Route, set[str]]:
+def _trimmed(route: Sequence[Any], after: Collection[str] = ()) -> tuple[list[Any], set[str]]:
     """The steps that matter, and the values that they need from before."""
-    kept: Route = []
-    live: set[str] = set()
+    kept, live = [], set(after)
     for step in reversed(route):
         if isinstance(step, Arrive):
             live = set(names_in(step.sources().values()))
@@ -180,6 +211,10 @@ def _trimmed(route: Route) -> tuple[Route, set[str]]:
             other, taken_with = _trimmed(step.route)
             step = Fork(step.test, other, step.limit, taken_with, set(live))
             live |= taken_with | set(names_in([step.test, *(step.limit or ())]))
+        elif isinstance(step, HandOn):
+            step = HandOn([(each, source) for each, source in step.moves if each.name in live])
+            live -= {each.name for each, _ in step.moves}
+            live.update(names_in(source for _, source in step.moves))
         elif step.target in live:
             live.remove(step.target)
             live.update(step.reads)

@@ -16,13 +16,13 @@ _DENSE = 1 << 25  # keys, up to which an array is the index
 class Budget:
     """The states that may yet be visited."""
 
-    def __init__(self, work: int) -> None:
-        self.work, self.spent = work, 0
+    def __init__(self, work: int, room: int = limits.EXACT_STATES) -> None:
+        self.work, self.spent, self._room = work, 0, room
 
     def spend(self, work: int, states: int = 0) -> None:
         """`states` is how many are about to be held at once."""
         self.spent += work
-        if states > limits.EXACT_STATES or self.spent > self.work:
+        if states > self._room or self.spent > self.work:
             raise TooManyStatesError(
                 "there are too many ways for these dice to fall to count them all. Sample instead"
             )

@@ -23,14 +23,14 @@ _GOES_ON = "goes on"
 
 
 class _BusyTestError(Exception):
-    """A loop's test changes something, as when it draws a card."""
+    """A loop's test changes something, as when it draws a card, or it makes a choice."""
 
 
 class Recorder:
     """Knows which block is being played, and in what order things happened."""
 
     def __init__(self) -> None:
-        self.block, self._rank = TOP, 0
+        self.block, self._rank, self._choices = TOP, 0, 0
         self.held: Holdings = {}
         self._active: Term = 1  # whether every branch since the innermost loop is taken
         self._ended: Term = 0  # waits on each loop so far that might not end
@@ -38,6 +38,10 @@ class Recorder:
     def next_rank(self) -> int:
         self._rank += 1
         return self._rank
+
+    def next_choice(self) -> int:
+        self._choices += 1
+        return self.next_rank()
 
     def value_of(self, key: Held) -> Any:
         return held.value_of(self.held, key)
@@ -145,9 +149,9 @@ class Recorder:
                 inside, behind = mapped(tracing.carried, state), Number(block.turn.inside)
                 self.held = before
                 plain = self._taken_up(inside)
-                at_the_top = self.held
+                at_the_top, choices = self.held, self._choices
                 test = number(going(dict(plain), behind))
-                if held.changed(at_the_top, self.held):
+                if held.changed(at_the_top, self.held) or self._choices > choices:
                     raise _BusyTestError
                 after = turn(dict(plain), behind)
                 changes = held.changed(before, self.held)

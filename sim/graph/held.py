@@ -17,6 +17,7 @@ class Held:
     part: Hashable
     start: Any = field(default=None, compare=False)  # None if it has no value until it is set
     home: Block = field(default=TOP, compare=False)  # it is forgotten when this block ends
+    label: str = field(default="", compare=False)
 
 
 Holdings: TypeAlias = Mapping[Held, Any]  # those that have been set. It is never changed in place
@@ -56,8 +57,9 @@ def merged(test: Number, before: Holdings, yes: Holdings, no: Holdings) -> Holdi
     held, sound = dict(before), test.sound()
     for key in {**yes, **no}:
         one, other = (side.get(key, value_of(before, key)) for side in (yes, no))
-        if one is None or other is None:
-            held[key] = other if one is None else one
+        if one is None or other is None:  # where it is unset it is 0, and not whatever was there
+            value, taken = (other, ~sound) if one is None else (one, sound)
+            held[key] = mapped(taken.__mul__, value)
         else:
             held[key] = either(sound, one, other)
     return troubled(held, test)

@@ -111,7 +111,7 @@ def check_in_reach(term: Term) -> None:
         raise OddsmithError(_LEAKED)
 
 
-def needs(each: Node) -> list[Term]:
+def needs(each: Node, around: Block = TOP) -> list[Term]:
     """All that must be worked out for a node to be."""
     found = list(each.args)
     block = each.block
@@ -120,18 +120,21 @@ def needs(each: Node) -> list[Term]:
         found += [carrier.inside, carrier.start, carrier.next, block.ended.inside]
         if block.most is not None:
             found += [block.most, block.turn.inside]
-    return [*found, block.test]
+    return found if block is around else [*found, block.test]
 
 
-def lineage(terms: Iterable[Term], stop: Callable[[Node], bool] | None = None) -> set[Node]:
-    """Every node that the terms depend on, looking no further back than those that `stop`."""
+def lineage(
+    terms: Iterable[Term], stop: Callable[[Node], bool] | None = None, around: Block = TOP
+) -> set[Node]:
+    """Every node that the terms depend on, looking no further back than those that `stop`, nor at
+    whether the block `around` them is played at all."""
     found: set[Node] = set()
     waiting = list(terms)
     while waiting:
         if isinstance(each := waiting.pop(), Node) and each not in found:
             found.add(each)
             if not (stop and stop(each)):
-                waiting += needs(each)
+                waiting += needs(each, around)
     return found
 
 

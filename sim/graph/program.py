@@ -8,7 +8,7 @@ from itertools import chain
 from typing import Any, NamedTuple, TypeAlias
 
 from oddsmith.sim import limits
-from oddsmith.sim.errors import TooLargeError
+from oddsmith.sim.errors import OddsmithError, TooLargeError
 from oddsmith.sim.graph.nodes import (
     TOP,
     Block,
@@ -152,7 +152,12 @@ class Program:
             name: (each.top, each.bottom, each.condition if isinstance(each, Given) else 1)
             for name, each in outcomes.items()
         }
-        layout = _Layout([*chain(*terms.values()), *(happens for _, happens in faults)])
+        wanted = [*chain(*terms.values()), *(happens for _, happens in faults)]
+        for term in wanted:
+            check_in_reach(term)
+        layout = Layout(wanted)
+        if layout.unsolved:
+            raise OddsmithError("a choice can be made only in a scenario's own steps or play")
         return cls(
             layout.statements(TOP),
             {name: Measure(*map(layout.operand, parts)) for name, parts in terms.items()},
@@ -181,17 +186,17 @@ def _reach(outcome: Number) -> tuple[float, float] | None:
     return None if value.open and high - low > 1 else (low, high)
 
 
-class _Layout:
+class Layout:
     """Sorts nodes into their blocks, in order, and names them. Two alike share one line."""
 
-    def __init__(self, wanted: Sequence[Term]) -> None:
-        for term in wanted:
-            check_in_reach(term)
+    def __init__(self, wanted: Sequence[Term], home: Block = TOP) -> None:
         self._members: dict[Block, list[Node | Block]] = defaultdict(list)
         self._carriers: dict[Block, list[Carrier]] = defaultdict(list)
-        self._names: dict[Node, str] = {}
-        self._placed: set[Block] = {TOP}
-        for each in _in_order(wanted):
+        self.names: dict[Node, str] = {}
+        self._placed: set[Block] = {home}
+        self.unsolved = False
+        for each in _in_order(wanted, home):
+            self.unsolved |= each.op is Op.decide and not each.detail.solved
             self._place(each.block)
             if each.op is Op.carried:
                 self._carriers[each.block].append(each.detail[1])
@@ -210,7 +215,7 @@ class _Layout:
         return self._name(term) if isinstance(term, Node) else term
 
     def _name(self, each: Node) -> str:
-        return self._names.setdefault(each, f"v{len(self._names) + 1}")
+        return self.names.setdefault(each, f"v{len(self.names) + 1}")
 
     def statements(self, block: Block) -> Statements:
         found: list[Statement] = []
@@ -220,10 +225,13 @@ class _Layout:
             if isinstance(each, Node):
                 args = tuple(map(self.operand, each.args))
                 if each.detail is None and (each.op, args) in worked_out:
-                    self._names[each] = worked_out[each.op, args]
+                    self.names[each] = worked_out[each.op, args]
                     continue
                 worked_out[each.op, args] = name = self._name(each)
-                found.append(Line(name, each.op, args, each.detail))
+                if each.op is Op.decide and each.detail.solved:
+                    found += each.detail.solved.lines(name, args)
+                else:
+                    found.append(Line(name, each.op, args, each.detail))
             elif isinstance(each, LoopBlock):
                 found.append(self._loop(each))
             elif isinstance(test := self.operand(each.test), str):
@@ -251,15 +259,15 @@ class _Layout:
             test,
             tuple(line for line, early in parts if not early),
             None if block.most is None else self.operand(block.most),
-            self._names.get(block.turn.inside, ""),
+            self.names.get(block.turn.inside, ""),
             self._name(block.ended.inside),
         )
 
 
-def _in_order(wanted: Sequence[Term]) -> list[Node]:
+def _in_order(wanted: Sequence[Term], home: Block) -> list[Node]:
     """Every node that is needed, each after its own values."""
     done: dict[Node, None] = {}
-    roots, entered = list(wanted), set[Block]()
+    roots, entered = list(wanted), {home}
     for root in roots:
         path = [root] if isinstance(root, Node) else []
         while path:
@@ -268,11 +276,12 @@ def _in_order(wanted: Sequence[Term]) -> list[Node]:
                 path += reversed(waiting)
             elif (each := path.pop()) not in done:
                 done[each] = None
-                roots += needs(each)[len(each.args) :]
+                roots += needs(each, home)[len(each.args) :]
                 block = each.block
                 while block.parent and block not in entered:
                     entered.add(block)
-                    roots.append((block := block.parent).test)
+                    if (block := block.parent) is not home:
+                        roots.append(block.test)
     if len(done) > limits.OPERATIONS:
         raise TooLargeError(f"this rule has more than {limits.OPERATIONS:,} operations")
     return list(done)

@@ -18,12 +18,12 @@ from oddsmith.sim.language.slips import (
     refuse_two_readings,
 )
 from oddsmith.sim.language.vocabulary import NONE, Binder, Column, Vocabulary
-from oddsmith.sim.user_input import read_number, read_whole
+from oddsmith.sim.user_input import read_number, read_whole, split
 
 ARITHMETIC = ("floor", "ceil", "round", "min", "max", "abs")
 DICE = ("roll", "count", "highest", "lowest", "sum", "successes", "stress_die", "die")
 POOL_READERS = ("nth", "matches", "straight")
-PIECES = ("first", "random", "sorted", "deck", "draw", "shuffle")
+PIECES = ("first", "random", "sorted", "deck", "draw", "shuffle", "choose")
 BUILT_IN = ARITHMETIC + DICE + POOL_READERS + PIECES
 WORDS = {"and", "or", "not", "if", "else", "in"}
 TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
@@ -106,6 +106,11 @@ class Formula:
         return False
 
     @property
+    def chooses(self) -> bool:
+        calls = [node for node in ast.walk(self.tree) if isinstance(node, ast.Call)]
+        return "choose" in map(built_in, calls)
+
+    @property
     def rolls_dice(self) -> bool:
         return any(
             isinstance(node, Written)
@@ -164,7 +169,7 @@ def parse(text: str, vocabulary: Vocabulary = NONE) -> Formula:
     pieces = re.split(r"""("[^"]*"|'[^']*')""", text.translate(_SYMBOLS))
     refuse_other_tools(pieces[0].lower())
     pieces[::2] = [translated(each.lower(), vocabulary.names) for each in pieces[::2]]
-    source, held = _masked("".join(pieces), vocabulary)
+    source, held = _masked(_with_two_ends("".join(pieces)), vocabulary)
     try:
         tree = ast.parse(source, mode="eval").body
     except (SyntaxError, MemoryError, RecursionError):
@@ -172,6 +177,18 @@ def parse(text: str, vocabulary: Vocabulary = NONE) -> Formula:
     if _depth(tree) > limits.FORMULA_DEPTH:
         raise TooLargeError(f"a formula nests at most {limits.FORMULA_DEPTH} operations deep")
     return Formula(text, Binder(vocabulary).visit(_Unmasker(held).visit(tree)))
+
+
+def _with_two_ends(text: str) -> str:
+    """Either end of the range in `choose(1..hits, most=x)` can be a formula."""
+    for match in reversed(list(re.finditer(r"\bchoose ?\(", text))):
+        first = split(text[match.end() :])[0]
+        low, dots, high = first.partition("..")
+        whole = all(low.count(left) == low.count(right) for left, right in ("()", "[]", "''"))
+        if dots and whole and "'" not in low and high.count("(") == high.count(")"):
+            ends = text[match.end() :].replace(first, f"{low}, up_to={high}", 1)
+            text = text[: match.end()] + ends
+    return text
 
 
 def _masked(text: str, vocabulary: Vocabulary) -> tuple[str, dict[str, Any]]:
@@ -264,6 +281,18 @@ def _check_call(call: ast.Call) -> None:
     name = called(call)
     if len({keyword.arg for keyword in call.keywords}) < len(call.keywords):
         raise OddsmithError(f"{name}() is given the same name twice")
+    for keyword in call.keywords if built_in(call) == "choose" else ():
+        if keyword.arg in ("most", "least"):  # it names an outcome, and does not read it
+            keyword.value = ast.Constant(_outcome_in(keyword.value))
+
+
+def _outcome_in(node: ast.expr) -> str:
+    match node:
+        case ast.Name(name) | ast.Constant(str() as name):
+            return name
+        case ast.Attribute(ast.Name(name), word):
+            return f"{name}.{word}"
+    raise OddsmithError("most= and least= take an outcome's name. Make a formula an outcome first")
 
 
 def _depth(tree: ast.AST) -> int:

@@ -66,6 +66,8 @@ class Kinds:
                 return self.named(name)
             case ast.IfExp(_, yes, no):
                 return joined([self.of(yes), self.of(no)])
+            case ast.Call(ast.Name("choose"), [ast.List(options)] | ([_, _, *_] as options)):
+                return joined(map(self.of, options))
             case ast.Call() if not built_in(node):
                 return self._outcomes_of(called(node))
             case ast.Attribute(owner, name) if isinstance(whole := self.of(owner), tuple | Mapping):

@@ -2,7 +2,7 @@
 
 import ast
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from copy import deepcopy
 from functools import partial
 from typing import Any
@@ -16,6 +16,7 @@ from oddsmith.sim.language.formula import parse
 from oddsmith.sim.language.throws import amounts, in_words, is_throw
 from oddsmith.sim.language.values import as_number
 from oddsmith.sim.language.vocabulary import Column
+from oddsmith.sim.pieces import choices
 from oddsmith.sim.pieces.decks import Deck
 from oddsmith.sim.pieces.groups import Group
 from oddsmith.sim.pieces.members import Member, dice_in, has_column, read
@@ -35,6 +36,7 @@ class Pieces(Rolling):
     """`member` is the one that a bare column belongs to."""
 
     member: Member | None
+    names: Mapping[str, Any]
 
     @abstractmethod
     def looking_at(self, member: Member) -> "Pieces": ...
@@ -94,6 +96,33 @@ class Pieces(Rolling):
                             "out sum(). For each card, give the catalogue another column"
                         )
         return super()._sum(pool)
+
+    def _choose(
+        self,
+        *options: ast.expr,
+        up_to: ast.expr | None = None,
+        most: ast.Constant | None = None,
+        least: ast.Constant | None = None,
+    ) -> Any:
+        more, less = (str(aim.value) if aim else None for aim in (most, least))
+        made = choices.decision(self.dice, self.step, more, less, self.names)
+        if up_to:
+            low, high = self.number(options[0]), self.number(up_to)
+            return choices.in_range(self.dice, made, low, high)
+        if len(options) == 1 and not isinstance(options[0], ast.List):
+            if not isinstance(group := self.value(options[0]), Group):
+                raise OddsmithError("choose() takes two options or more, a range or a group")
+            return choices.among_members(self.dice, made, group)
+        listed = options[0].elts if isinstance(options[0], ast.List) else options
+        labels = list(map(_option_label, listed))
+        return choices.among_options(self.dice, made, labels, list(map(self._option, listed)))
+
+    def _option(self, node: ast.expr) -> Any:
+        """Its dice are rolled only once it has been chosen."""
+        plain = isinstance(node, ast.Constant | ast.Name)
+        if plain and isinstance(value := self.value(node), range):
+            raise OddsmithError("a range to choose from stands alone, as in choose(1..6, most=x)")
+        return value if plain else partial(self.value, node)
 
     def _pile(self, node: ast.expr, asker: str) -> Deck:
         if not isinstance(found := self.value(node), Deck):
@@ -172,6 +201,15 @@ class Pieces(Rolling):
             return spelled(formula)
         otherwise = partial(self._for_each_roll, node, cell, others, action)
         return self.dice.branch(chosen, partial(spelled, formula), otherwise)
+
+
+def _option_label(node: ast.expr) -> str:
+    match node:
+        case ast.Constant(bool() as answer):
+            return "yes" if answer else "no"
+        case ast.Constant(str() as word):
+            return word
+    return in_words(node)
 
 
 def _numbers(value: Any) -> list[Any]:

@@ -57,12 +57,15 @@ class Scope(Pieces):
 
     def result(self, formula: Formula, place: str, *, as_pool: bool = False) -> Any:
         """A number, a die, a choice, a piece or a scenario's outcomes."""
+        earlier = len(self.dice.choices)
         with at(place):
             if as_pool:
                 value = self.with_cells_spelled_out(formula.tree, self.pool_or_value)
             else:
                 value = self.value(formula.tree)
         self.dice.recorder.place_faults(place)
+        for choice in self.dice.choices[earlier:]:
+            choice.detail.place = choice.detail.place or place
         if isinstance(value, dict | Word | Number | Member) and not isinstance(value, Option):
             return mapped(lambda part: part.made_in(place), value)
         return value

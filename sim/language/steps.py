@@ -101,6 +101,8 @@ class Steps:
             needs |= {ROUNDS: self.rounds.names, **{name: [ROUNDS] for name in self.rounds.start}}
         if self.script:
             needs |= {_PLAY: self.script.names, **{name: [_PLAY] for name in self.script.sets}}
+        if any(formula.chooses for formula in self.formulas):  # so a player sees no other step
+            needs = {name: needs[name] for name in (_PLAY, ROUNDS) if name in needs} | needs
         return in_order(needs)
 
     def play(self, given: Scope) -> Scope:

@@ -9,6 +9,8 @@ from typing import Any, Protocol, TypeAlias, get_type_hints, runtime_checkable
 from oddsmith.sim.dice.rolling import Dice
 from oddsmith.sim.errors import OddsmithError, at, find, plain_name, unknown
 from oddsmith.sim.graph.compound import Word
+from oddsmith.sim.graph.held import TROUBLE
+from oddsmith.sim.graph.nodes import TOP, Node
 from oddsmith.sim.graph.number import Number, clip, number
 from oddsmith.sim.model.catalogue import Catalogue
 from oddsmith.sim.model.outcomes import Outcome, Outcomes
@@ -196,13 +198,40 @@ class Scenario:
         sheet = self.filled_in()
         vars(sheet).update(rolled or {})
         vars(sheet).update(self.shelf.set_out(vars(sheet), dice))
+        earlier = len(dice.choices)
         results = self.rule(dice, sheet)
         wanted = dict.fromkeys(
             [*self.declared, *(x.given for x in self.declared.values() if x.given)]
         )
         if not isinstance(results, Mapping) or results.keys() != wanted.keys():
             raise OddsmithError(f"{self.name} must return a dict of {', '.join(wanted)}")
-        return {name: self._checked(name, value) for name, value in results.items()}
+        checked = {name: self._checked(name, value) for name, value in results.items()}
+        if dice.plays_best and (own := [x for x in dice.choices[earlier:] if not x.detail.solved]):
+            self._play_best(dice, own, checked)
+        return checked
+
+    def _play_best(self, dice: Dice, choices: Sequence[Node], results: Mapping[str, Any]) -> None:
+        from oddsmith.sim.evaluate.best_play import play_best  # SciPy and LLVM are slow to load
+
+        for choice in (each.detail for each in choices):
+            with at(choice.place or self.name):
+                choice.aim, choice.place = self.outcome_named(choice.aim), choice.place or self.name
+                if choice.aim != (aim := choices[0].detail.aim):
+                    raise OddsmithError(
+                        f"all of a scenario's choices are made for one outcome, but another names "
+                        f"{aim}. For two opponents, write most= on some and least= on the others"
+                    )
+                if self.outcomes[aim].given:
+                    raise OddsmithError(f"{aim} has a given, so it cannot be chosen for")
+        value, recorder = self._averaged(aim, results), dice.recorder
+        alone = sum(not each.detail.solved for each in dice.choices) == len(choices)
+        if alone and recorder.block is TOP:
+            value = value.spoiled_by(recorder.value_of(TROUBLE))
+        dice.effort += 5 * play_best(choices, value, recorder.block).budget.spent
+
+    def _averaged(self, name: str, results: Mapping[str, Any]) -> Number:
+        outcome = self.outcomes[name]
+        return results[outcome.of] == outcome.word if outcome.of else results[name]
 
     def _checked(self, name: str, value: Any) -> Number | Word:
         words = self.declared[name].words if name in self.declared else ()
@@ -223,10 +252,10 @@ class Scenario:
         outcomes: Iterable[str] | None = None,
     ) -> dict[str, Number]:
         """The same, as a number for each outcome that has an average."""
-        results, numbers = self.results(dice, rolled), {}
+        results, numbers = self.results(dice, rolled), dict[str, Number]()
         for name in outcomes or self.outcomes:
-            outcome = self.outcomes[self.outcome_named(name) if name not in self.outcomes else name]
-            value = results[outcome.of] == outcome.word if outcome.of else results[name]
+            key = name if name in self.outcomes else self.outcome_named(name)
+            outcome, value = self.outcomes[key], self._averaged(key, results)
             if outcome.yes_no and value.open:  # a loop hides that it is between 0 and 1
                 value = clip(value, 0, 1)
             if outcome.given:

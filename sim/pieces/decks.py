@@ -77,7 +77,11 @@ class _Pile:
 
     @cached_property
     def keys(self) -> list[Held]:
-        return [Held(self, at, number(count)) for at, count in enumerate(self.copies.values())]
+        cards = enumerate(zip(_labels(list(self.copies)), self.copies.values(), strict=True))
+        deck = self.name.rpartition(": ")[2]
+        return [
+            Held(self, at, number(n), label=f"{card} left in {deck}") for at, (card, n) in cards
+        ]
 
 
 @dataclass(frozen=True, eq=False)

@@ -139,6 +139,10 @@ def row_of(member: Member) -> Word:
     return _word_at([piece.row for piece in member._pieces], member._place)
 
 
+def label_of(member: Member) -> Word:
+    return Word(tuple(piece.label for piece in member._pieces), member._place)
+
+
 def _row(member: Member, name: str) -> str:
     catalogues = dict.fromkeys(piece.cells for piece in member._pieces)
     for cells in catalogues:

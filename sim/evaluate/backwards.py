@@ -1,0 +1,213 @@
+"""What each state of a game is worth, worked out backwards from its end.
+
+States that can lead back to each other make a block. Each block is swept until its worths stand
+still, after all the blocks that it leads to. That is a long chain of small steps, so it runs as
+machine code.
+"""
+
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph
+
+from oddsmith.sim.errors import TooLargeError
+from oddsmith.sim.evaluate.assembly import Assembly, compiled
+from oddsmith.sim.graph.primitives import Array
+
+_STILL = 2**46  # a worth has settled once a sweep changes it by less than one part in this
+_TIE = 1e-11
+_SWEEPS = 400  # of one block, before it is solved as a system of equations
+_SOLVABLE = 200_000  # states in a block
+_PATIENCE = 1_000_000_000  # moves swept in a block that play does not leave
+_MOST_TRIES = 60
+
+
+class TrapError(Exception):
+    """Under best play, these states are never left. `drift` is which way their worth runs off."""
+
+    def __init__(self, states: Array, rows: Array, drift: float = 0) -> None:
+        super().__init__()
+        self.states, self.rows, self.drift = states, rows, drift
+
+
+class Solution(NamedTuple):
+    values: Array  # of each state
+    worths: Array  # of each row
+    taken: Array  # the row that each state takes
+
+
+@dataclass(frozen=True, eq=False)
+class Board:
+    """A state has a row for each option, or just one. A row with no moves ends play."""
+
+    first_row: Array  # of each state, and one past the last
+    moves: Any  # a sparse matrix of chances, from each row to each state
+    signs: Array  # 1 where a state's player wants the most, and -1 the least
+    order: Array  # the states, late ones first
+
+    @cached_property
+    def state_of(self) -> Array:
+        return np.arange(len(self.signs), dtype=np.int32).repeat(np.diff(self.first_row))
+
+    @cached_property
+    def _blocks(self) -> Any:
+        """A sparse matrix whose rows list the blocks in order."""
+        size, moves = len(self.signs), self.moves
+        graph = sparse.csr_array(
+            (moves.data, moves.indices, moves.indptr[self.first_row]), (size, size)
+        )
+        count, block = csgraph.connected_components(graph, connection="strong")
+        # SciPy numbers them from the end of play, but does not promise to.
+        if (block.repeat(np.diff(graph.indptr)) < block[graph.indices]).any():
+            count, block = 1, np.zeros(size, np.int32)
+        places = np.arange(size, dtype=np.int32)
+        return sparse.csr_array((self.order, (block[self.order], places)), (count, size))
+
+    def solved(self, gains: Array) -> Solution:
+        """`gains` is what each row adds. An infinite loss bars a row. Ties go to the first."""
+        values = self.values(gains)
+        worths = gains + self.moves @ values
+        slack = _TIE * (
+            np.abs(np.nan_to_num(gains, posinf=0, neginf=0)) + self.moves @ np.abs(values)
+        )
+        taken = _first_best(worths * self.signs[self.state_of], self.first_row, slack)
+        if (trapped := _trapped(self.moves[taken])).size:
+            raise TrapError(trapped, taken[trapped])
+        return Solution(values, worths, taken)
+
+    def values(self, gains: Array) -> Array:
+        values, block = np.zeros(len(self.signs)), 0
+        while (block := self._sweep(gains, values, block, _SWEEPS)) >= 0:
+            self._settle(gains, values, block)
+            block += 1
+        return values
+
+    def visits(self, taken: Array) -> Array:
+        """How often, on average, play from the first state comes to each."""
+        size = len(self.signs)
+        arrivals = sparse.csr_array(self.moves[taken].T)
+        forwards = Board(np.arange(size + 1), arrivals, np.ones(size), self.order[::-1])
+        return forwards.values((np.arange(size) == 0).astype(float))
+
+    @cached_property
+    def _arrays(self) -> list[Array]:
+        moves, blocks = self.moves, self._blocks
+        places = (blocks.indptr, blocks.data, self.first_row, moves.indptr, moves.indices)
+        numbers = [np.ascontiguousarray(each, float) for each in (moves.data, self.signs)]
+        return [*(np.ascontiguousarray(each, np.int32) for each in places), *numbers]
+
+    def _sweep(self, gains: Array, values: Array, first: int, sweeps: int, count: int = 0) -> int:
+        """Settle the blocks from this one on. Gives the first that would not settle, or -1."""
+        addresses = [each.ctypes.data for each in (*self._arrays, gains, values)]
+        stop = first + count if count else self._blocks.shape[0]
+        arguments = np.array([first, stop, sweeps, *addresses], np.int64)
+        return compiled(_sweeper())(arguments.ctypes.data)
+
+    def _settle(self, gains: Array, values: Array, block: int) -> None:
+        """Play leaves this block slowly, or not at all. Solve for its best play so far outright."""
+        from scipy.sparse.linalg import spsolve
+
+        states = self._blocks.data[slice(*self._blocks.indptr[block : block + 2])]
+        counts = self.first_row[states + 1] - self.first_row[states]
+        ends = np.append(0, counts.cumsum())
+        rows = np.arange(ends[-1]) + (self.first_row[states] - ends[:-1]).repeat(counts)
+        moves, sweeps = self.moves[rows], _SWEEPS
+        for _ in range(_MOST_TRIES):
+            worths = gains[rows] + moves @ values
+            taken = _first_best(worths * self.signs[states].repeat(counts), ends, 0)
+            within = moves[taken][:, states]
+            trapped = _trapped(within, np.diff(within.indptr) < np.diff(moves[taken].indptr))
+            change = worths[taken] - values[states]
+            if trapped.size and (sweeps * moves.nnz > _PATIENCE or sweeps > _SWEEPS**2):
+                raise TrapError(states[trapped], rows[taken[trapped]], change[trapped].sum())
+            if trapped.size:
+                sweeps *= 4
+            elif len(states) <= _SOLVABLE:
+                stays = sparse.csc_array(sparse.eye_array(len(states)) - within)
+                values[states] += spsolve(stays, change)
+            if self._sweep(gains, values, block, sweeps, count=1) < 0:
+                return
+        raise TooLargeError("this game comes back to its states too often to be solved")
+
+
+def _first_best(worths: Array, first_row: Array, slack: Array | float) -> Array:
+    counts = np.diff(first_row)
+    taken = first_row[:-1].copy()
+    rows = np.flatnonzero((counts > 1).repeat(counts))
+    if rows.size:
+        choosing = np.flatnonzero(counts > 1)
+        starts = counts[choosing].cumsum() - counts[choosing]
+        best = np.maximum.reduceat(worths[rows], starts).repeat(counts[choosing])
+        good = (worths + slack)[rows] >= best
+        taken[choosing] = np.minimum.reduceat(np.where(good, rows, len(worths)), starts)
+    return taken
+
+
+def _trapped(moves: Any, leaving: Array | None = None) -> Array:
+    """The states of one circle that has no way out, if there is one."""
+    count, circle = csgraph.connected_components(moves, connection="strong")
+    sizes = np.diff(moves.indptr)
+    source = circle.repeat(sizes)
+    closed = np.ones(count, bool)
+    closed[source[source != circle[moves.indices]]] = False
+    closed[circle[sizes == 0 if leaving is None else leaving | (sizes == 0)]] = False
+    return np.flatnonzero(circle == closed.argmax()) if closed.any() else np.empty(0, int)
+
+
+@cache
+def _sweeper() -> str:
+    code = Assembly()
+    first, stop, sweeps = map(code.argument, range(3))
+    blocks, order, rows, moves, targets, chances, signs, gains, values = (
+        code.argument(place, "ptr") for place in range(3, 12)
+    )
+
+    def real(address: str, index: str | int = 0) -> str:
+        return code.let(f"load double, ptr {code.address(address, index)}")
+
+    def keep(address: str, value: str, index: str | int = 0) -> None:
+        code.do(f"store double {value}, ptr {code.address(address, index)}")
+
+    def variable(start: str) -> str:
+        keep(address := code.room_for("double"), start)
+        return address
+
+    def of(operation: str, a: object, b: object) -> str:
+        return code.let(f"{operation} double {a}, {b}")
+
+    def larger(a: str, b: str) -> str:
+        return code.let(f"select i1 {of('fcmp ogt', a, b)}, double {a}, double {b}")
+
+    def size(value: str) -> str:
+        return code.let(f"call double @llvm.fabs.f64(double {value})")
+
+    def span(starts: str, index: str) -> tuple[str, str]:
+        return code.get(starts, index, 32), code.get(starts, code.scalar("add", index, 1), 32)
+
+    def update(state: str, change: str, scale: str) -> None:
+        best, sign = variable("0xFFF0000000000000"), real(signs, state)  # minus infinity
+        with code.counting(*span(rows, state)) as row:
+            worth = variable(real(gains, row))
+            with code.counting(*span(moves, row)) as move:
+                onward = of("fmul", real(chances, move), real(values, code.get(targets, move, 32)))
+                keep(worth, of("fadd", real(worth), onward))
+            keep(best, larger(of("fmul", real(worth), sign), real(best)))
+        value = of("fmul", real(best), sign)
+        keep(change, larger(size(of("fsub", value, real(values, state))), real(change)))
+        keep(scale, larger(size(value), real(scale)))
+        keep(values, value, state)
+
+    with code.counting(first, stop) as block:
+        settled = code.label()
+        with code.counting(0, sweeps):
+            change, scale = variable("0.0"), variable("0.0")
+            with code.counting(*span(blocks, block)) as place:
+                update(code.get(order, place, 32), change, scale)
+            enough = of("fdiv", real(scale), float(_STILL))
+            code.jump_if(of("fcmp ole", real(change), enough), settled)
+        code.do(f"ret i64 {block}\n{settled}:")
+    code.do("ret i64 -1")
+    return str(code)
