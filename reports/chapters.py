@@ -6,6 +6,7 @@ from operator import attrgetter
 
 import numpy as np
 
+from oddsmith.analysis.choice_points import choice_points, makes_choices
 from oddsmith.analysis.findings import with_conditions
 from oddsmith.analysis.grid import Grid, failures_told
 from oddsmith.analysis.run import Run
@@ -15,6 +16,7 @@ from oddsmith.analysis.words import bare, listed, sentence, short
 from oddsmith.reports import blocks
 from oddsmith.reports.blocks import Block
 from oddsmith.reports.figures import result_figure
+from oddsmith.reports.play_page import best_play
 from oddsmith.reports.questions import question_chart
 from oddsmith.reports.study import Study
 from oddsmith.reports.style import with_unit
@@ -29,8 +31,14 @@ def chapter(study: Study, rules: RuleSet) -> Iterator[Block]:
     yield blocks.heading(rules.title, 1)
     if not rules.questions:
         yield from _at_the_defaults(study, rules.scenarios[0])
+        if makes_choices(rules.scenarios[0]) and choice_points(rules.scenarios[0]):
+            yield from best_play(study, rules.scenarios[0])
     for question in study.questions(rules):
-        yield question_chart(study, question)
+        if question.kind == "play":
+            scenario = study.book.scenario(question.scenario).changed({"play": "best"})
+            yield from best_play(study, scenario, question)
+        else:
+            yield question_chart(study, question)
     if rows := _characters(study, rules):
         versions = ["Before", "After"] if study.is_variant else ["Result"]
         yield blocks.heading("Your characters")

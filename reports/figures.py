@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -19,6 +19,9 @@ from oddsmith.reports.fonts import families_for
 from oddsmith.reports.labels import runs_across_a_choice, words_in
 from oddsmith.reports.saving import replacing
 from oddsmith.reports.style import as_text, fitted, styled
+
+if TYPE_CHECKING:
+    from oddsmith.reports.play import Strategy
 
 WIDTH = 6.9  # inches: the text width of a page
 _MOST_PANELS = 9
@@ -123,14 +126,16 @@ def encoded(figure: Figure, kind: str, dpi: int = 110) -> bytes:
 
 
 @contextmanager
-def chart_writer(path: Path) -> Iterator[Callable[[Run | pd.DataFrame], None]]:
+def chart_writer(path: Path) -> Iterator[Callable[[Any], None]]:
     with replacing(path, (".png", ".svg", ".pdf")) as write:
 
-        def draw(found: Run | pd.DataFrame) -> None:
+        def draw(found: "Run | Strategy | pd.DataFrame") -> None:
             if isinstance(found, Run):
                 figure = _titled(result_figure(found), f"{found.scenario.question} ({found.basis})")
-            else:
+            elif isinstance(found, pd.DataFrame):
                 figure = sweep_figure(found)
+            else:
+                figure = _titled(found.figure(), found.headline)
             write(encoded(figure, path.suffix[1:].lower(), dpi=160))
 
         yield draw

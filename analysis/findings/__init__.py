@@ -11,6 +11,7 @@ from oddsmith.analysis.findings.curves import along_numbers
 from oddsmith.analysis.findings.dominated import dominated
 from oddsmith.analysis.findings.finding import Finding
 from oddsmith.analysis.findings.lunches import free_lunches
+from oddsmith.analysis.findings.options import empty_choices
 from oddsmith.analysis.method import Method
 from oddsmith.analysis.scout import EFFORT
 from oddsmith.analysis.sweeps import survey
@@ -48,6 +49,7 @@ def findings(book: Rulebook, rule_sets: Sequence[RuleSet], method: Method) -> pd
             found += along_numbers(scenario, quiet, EFFORT // total)
             found += dominated(scenario, quiet, EFFORT // min(total, 8), book.overrides)
             found += free_lunches(scenario, quiet)
+            found += empty_choices(scenario)
             method.runner.tell(done := done + 1, total)
         rows += [{"rule_set": rules.name, **row} for row in _distinct(book, found)]
     frame = pd.DataFrame(rows, columns=COLUMNS).astype({"chance": float, "size": float})
@@ -87,7 +89,10 @@ def _distinct(book: Rulebook, found: list[Finding]) -> Iterator[dict[str, Any]]:
 def _command(book: Rulebook, found: Finding) -> str:
     scenario = book.scenario(found.scenario.name)
     varied = {n: xs for n, xs in found.shown_by.items() if list(xs) != [scenario.values[n]]}
-    words = ["oddsmith sweep", shell_word(scenario.name)]
+    words = [
+        "oddsmith strategy" if found.kind.endswith("best") else "oddsmith sweep",
+        shell_word(scenario.name),
+    ]
     for name, values in varied.items():
         words += ["--vary", assignment(scenario, name, values)]
     for name in book.overrides:

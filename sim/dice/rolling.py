@@ -52,7 +52,7 @@ class Dice:
         self._rolls = 0
         self._parts: list[tuple[str, Value]] = []
         self._rank: int | None = None  # of the pool whose dice are being counted
-        self.choices: list[Node] = []
+        self.choices = self.recorder.choices
         self.loop_states: list[SimpleNamespace] = []  # of the loops that are being played
         self.effort = 0  # about how many nanoseconds it took to solve the choices
 
@@ -178,7 +178,7 @@ class Dice:
         for arg in args:
             nodes.check_in_reach(arg)
         least, most = nodes.bounds(low.top)[0], nodes.bounds(high.top)[1]
-        block, rank = self.recorder.block, self.recorder.next_choice()
+        block, rank = self.recorder.block, self.recorder.next_rank()
         choice = Node(Op.decide, args, least, most, decision, block, rank, nodes.is_open(*args[:2]))
         self.choices.append(choice)
         return Number(choice)
@@ -253,7 +253,6 @@ class Dice:
         choices = len(self.choices)
 
         def again() -> None:
-            del self.choices[choices:]
             self._times_rolled, self._rolls = before[0].copy(), before[1]
 
         try:
@@ -264,6 +263,7 @@ class Dice:
             if most is None or most.open or not any(each.open for each in error.waits_on):
                 raise
             again()
+            del self.choices[choices:]
             self.recorder.held, last = held, most.bounds()[1]
             return self._written_out(name, state, going, turn, most, lambda done, *_: done < last)[
                 :2

@@ -13,11 +13,11 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from oddsmith.sim.errors import TooLargeError
+from oddsmith.sim.errors import EndlessError, TooLargeError
 from oddsmith.sim.evaluate.assembly import Assembly, compiled
 from oddsmith.sim.graph.primitives import Array
 
-_STILL = 2**46  # a worth has settled once a sweep changes it by less than one part in this
+_BITS = 46  # of a worth, that a sweep must leave as they are
 _TIE = 1e-11
 _SWEEPS = 400  # of one block, before it is solved as a system of equations
 _SOLVABLE = 200_000  # states in a block
@@ -25,7 +25,7 @@ _PATIENCE = 1_000_000_000  # moves swept in a block that play does not leave
 _MOST_TRIES = 60
 
 
-class TrapError(Exception):
+class TrapError(EndlessError):
     """Under best play, these states are never left. `drift` is which way their worth runs off."""
 
     def __init__(self, states: Array, rows: Array, drift: float = 0) -> None:
@@ -56,9 +56,9 @@ class Board:
     def _blocks(self) -> Any:
         """A sparse matrix whose rows list the blocks in order."""
         size, moves = len(self.signs), self.moves
-        graph = sparse.csr_array(
-            (moves.data, moves.indices, moves.indptr[self.first_row]), (size, size)
-        )
+        edges = (moves.data, moves.indices, moves.indptr[self.first_row])
+        graph = sparse.csr_array(edges, (size, size), copy=True)
+        graph.sum_duplicates()  # two options can lead to one state, on which SciPy's search hangs
         count, block = csgraph.connected_components(graph, connection="strong")
         # SciPy numbers them from the end of play, but does not promise to.
         if (block.repeat(np.diff(graph.indptr)) < block[graph.indices]).any():
@@ -66,9 +66,9 @@ class Board:
         places = np.arange(size, dtype=np.int32)
         return sparse.csr_array((self.order, (block[self.order], places)), (count, size))
 
-    def solved(self, gains: Array) -> Solution:
+    def solved(self, gains: Array, bits: int = _BITS) -> Solution:
         """`gains` is what each row adds. An infinite loss bars a row. Ties go to the first."""
-        values = self.values(gains)
+        values = self.values(gains, bits)
         worths = gains + self.moves @ values
         slack = _TIE * (
             np.abs(np.nan_to_num(gains, posinf=0, neginf=0)) + self.moves @ np.abs(values)
@@ -78,9 +78,9 @@ class Board:
             raise TrapError(trapped, taken[trapped])
         return Solution(values, worths, taken)
 
-    def values(self, gains: Array) -> Array:
+    def values(self, gains: Array, bits: int = _BITS) -> Array:
         values, block = np.zeros(len(self.signs)), 0
-        while (block := self._sweep(gains, values, block, _SWEEPS)) >= 0:
+        while (block := self._sweep(gains, values, block, _SWEEPS, bits)) >= 0:
             self._settle(gains, values, block)
             block += 1
         return values
@@ -99,11 +99,13 @@ class Board:
         numbers = [np.ascontiguousarray(each, float) for each in (moves.data, self.signs)]
         return [*(np.ascontiguousarray(each, np.int32) for each in places), *numbers]
 
-    def _sweep(self, gains: Array, values: Array, first: int, sweeps: int, count: int = 0) -> int:
+    def _sweep(
+        self, gains: Array, values: Array, first: int, sweeps: int, bits: int, count: int = 0
+    ) -> int:
         """Settle the blocks from this one on. Gives the first that would not settle, or -1."""
         addresses = [each.ctypes.data for each in (*self._arrays, gains, values)]
         stop = first + count if count else self._blocks.shape[0]
-        arguments = np.array([first, stop, sweeps, *addresses], np.int64)
+        arguments = np.array([first, stop, sweeps, 2**bits, *addresses], np.int64)
         return compiled(_sweeper())(arguments.ctypes.data)
 
     def _settle(self, gains: Array, values: Array, block: int) -> None:
@@ -128,7 +130,7 @@ class Board:
             elif len(states) <= _SOLVABLE:
                 stays = sparse.csc_array(sparse.eye_array(len(states)) - within)
                 values[states] += spsolve(stays, change)
-            if self._sweep(gains, values, block, sweeps, count=1) < 0:
+            if self._sweep(gains, values, block, sweeps, _BITS, count=1) < 0:
                 return
         raise TooLargeError("this game comes back to its states too often to be solved")
 
@@ -160,9 +162,9 @@ def _trapped(moves: Any, leaving: Array | None = None) -> Array:
 @cache
 def _sweeper() -> str:
     code = Assembly()
-    first, stop, sweeps = map(code.argument, range(3))
+    first, stop, sweeps, parts = map(code.argument, range(4))
     blocks, order, rows, moves, targets, chances, signs, gains, values = (
-        code.argument(place, "ptr") for place in range(3, 12)
+        code.argument(place, "ptr") for place in range(4, 13)
     )
 
     def real(address: str, index: str | int = 0) -> str:
@@ -206,7 +208,7 @@ def _sweeper() -> str:
             change, scale = variable("0.0"), variable("0.0")
             with code.counting(*span(blocks, block)) as place:
                 update(code.get(order, place, 32), change, scale)
-            enough = of("fdiv", real(scale), float(_STILL))
+            enough = of("fdiv", real(scale), code.let(f"sitofp i64 {parts} to double"))
             code.jump_if(of("fcmp ole", real(change), enough), settled)
         code.do(f"ret i64 {block}\n{settled}:")
     code.do("ret i64 -1")

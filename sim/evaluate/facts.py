@@ -92,6 +92,8 @@ class Facts:
                 return [(part, whole - value)]
             case Op.multiply, both, 1 if any(flags):
                 return [(each, 1) for each in both]
+            case Op.multiply, (a, b), 0 if 1 in (self.value(a), self.value(b)):
+                return [(a, 0), (b, 0)]  # the one that is known stays as it is
             case Op.greater, both, 0 if all(flags):
                 return [(each, 0) for each in both]
             case Op.differs, (tested, int() as other), 0:

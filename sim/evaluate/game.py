@@ -9,7 +9,7 @@ from scipy import sparse
 
 from oddsmith.sim import limits
 from oddsmith.sim.errors import TooLargeError
-from oddsmith.sim.evaluate.backwards import Board, Solution
+from oddsmith.sim.evaluate.backwards import Board
 from oddsmith.sim.evaluate.chain import Chain
 from oddsmith.sim.evaluate.openings import from_named_values, from_needed_values
 from oddsmith.sim.evaluate.ranges import Known, Ranges, array_of, values_of
@@ -23,6 +23,7 @@ from oddsmith.sim.graph.program import Line, Measure, Program, names_in
 _TAIL = 1e-13  # of the outcome, that the states left unexplored could be worth
 _FIRST_LOOK = 24  # waves of exploring, after which the rest may be too unlikely to matter
 _SMALL = 5000  # states. Past this, a look costs enough to be put off
+_LARGE = 300_000
 _DEEP = 200  # waves, until which it is put off
 
 
@@ -39,6 +40,11 @@ class Game(Chain):
         routes.pass_the_tops()
         end = routes.stops[-1]
         self.choices = {x.line.target: x for x in routes.stops if x.line and x.line.op is Op.decide}
+        self.rolls = {
+            x.line.target: x.line.detail.name.rpartition(": ")[2]
+            for x in routes.stops
+            if x.line and not (x.line.op is Op.roll and x.line.detail.then)
+        }  # and earlier choices, by their names
         for name, stop in self.choices.items():
             stop.opening = from_named_values(stop, named[name], lines)
         routes.find_needs({end: last})
@@ -110,21 +116,20 @@ class Game(Chain):
     def _solved(self) -> bool:
         self._lay_out()
         if self.closed:
-            self.best = self.solved()
+            self.best = self.board.solved(self._gains)
             return True
         board = self.board
         daring = Board(board.first_row, board.moves, np.abs(board.signs), board.order)
         if (reach := daring.values(self._unexplored)[0]) > _TAIL:
             return False
-        self.best = self.solved()
+        self.best = self.board.solved(self._gains)
         return reach * np.abs(self.best.values).max() <= _TAIL * max(abs(self.best.values[0]), 1)
 
-    def solved(self, barred: Array | None = None) -> Solution:
-        """With some rows barred, so long as each state keeps one."""
+    def worth_without(self, barred: Array) -> float:
+        """With some rows barred, so long as each state keeps one. It is good to about 6 digits."""
         gains = self._gains.copy()
-        if barred is not None:
-            gains[barred] = -np.inf * self.board.signs[self.board.state_of[barred]]
-        return self.board.solved(gains)
+        gains[barred] = -np.inf * self.board.signs[self.board.state_of[barred]]
+        return float(self.board.solved(gains, 28 if self.size > _LARGE else 46).values[0])
 
     @property
     def is_runaway(self) -> bool:

@@ -2,9 +2,9 @@
 
 import operator
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from oddsmith.sim.dice.tables import BOTCH, Roll, table
 from oddsmith.sim.errors import EndlessError, at, find, plain_name
 from oddsmith.sim.graph import nodes
 from oddsmith.sim.graph.blocks import Going, State, Turn
+from oddsmith.sim.graph.choices import Decision
 from oddsmith.sim.graph.compound import Compound, numbers_in
 from oddsmith.sim.graph.nodes import Node
 from oddsmith.sim.graph.number import Number, Value, each_case, maximum, number
@@ -40,6 +41,12 @@ class Event(NamedTuple):
     yes_no: bool = False
     word: str = ""
     part: str = ""  # the heading that its label starts with
+    worths: Mapping[str, float] | None = None  # for a choice: what each option makes its aim
+    decision: Decision | None = None
+
+
+# Told of a choice, and how many came before it. It gives each option's worth, the best first.
+Adviser: TypeAlias = Callable[[Decision, int], Mapping[int, float] | None]
 
 
 class Replay(Dice):
@@ -58,6 +65,7 @@ class Replay(Dice):
         *,
         by_turn: bool = True,
         show_pools: bool = True,
+        adviser: Adviser | None = None,
     ) -> None:
         super().__init__()
         self.story: list[Event] = []
@@ -66,6 +74,31 @@ class Replay(Dice):
         self._luck = None if seed is None else np.random.default_rng(seed)
         self._by_turn, self._show_pools = by_turn, show_pools
         self.given_counts = False  # whether a given roll turned out to be a count of some pool
+
+        self._adviser, self.decided = adviser, 0
+        self.asked: Decision | None = None  # a choice that the adviser could not weigh
+
+    def decide(
+        self, decision: Decision, low: Number, high: Number, offered: Sequence[Number] = ()
+    ) -> Number:
+        label = self.unused(decision.name)
+        self._made.append(label)
+        given, worths = self._given.get(plain_name(label)), None
+        certain = all(isinstance(each.top, int) for each in (low, high, *offered))
+        if certain and self._adviser and self._luck is not None:
+            worths = self._adviser(decision, self.decided)
+            if worths is None:  # so the rest of the trial is left open, to be solved as a game
+                self.asked, self._luck, self._given, given = decision, None, {}, None
+        if given is None and worths is None:
+            return super().decide(decision, low, high, offered)
+        self.decided += 1
+        with at(label):
+            option = next(iter(worths or ())) if given is None else _option(decision, given)
+        on_offer = [(low <= option) & (high >= option), *offered[option : option + 1]]
+        possible = all(each.top != 0 for each in on_offer)
+        told = {decision.label(each): worth for each, worth in sorted((worths or {}).items())}
+        event = Event(label, number(option), "a choice", word=decision.label(option))
+        return self._tell(event._replace(possible=possible, worths=told, decision=decision))
 
     def check_given(self) -> None:
         for name in self._given:
@@ -233,6 +266,13 @@ def _share(chances: Array, counted: Array) -> float:
 def _read(roll: str, result: object) -> int:
     with at(roll):
         return read_whole(result, -(10**9), 10**9)
+
+
+def _option(decision: Decision, given: object) -> int:
+    if not decision.labels:
+        return read_whole(given, -(10**9), 10**9)
+    word = {"true": "yes", "false": "no"}.get(plain_name(given), given)
+    return decision.labels.index(find("option", word, decision.labels))
 
 
 def _listed(faces: object) -> Sequence[object]:

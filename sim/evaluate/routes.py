@@ -141,20 +141,23 @@ class Routes:
                 route += [facts.same(each.result, each.name) for each in loop.carried]
                 at = code.top.after
             else:
-                arrive, guard, unset = self._entrance(code)
+                arrive, guard, instead = self._entrance(code)
                 if (test := facts.value(guard)) == 1:
                     return [*route, arrive]
                 if test != 0:
                     route += [Fork(test, [arrive]), *facts.learn(str(test), 0)]
-                # Nothing uses what is left out, but it must be something within its bounds.
-                route += [facts.same(name, self._ranges.of(name)[0]) for name in unset]
+                route += [facts.same(name, source) for name, source in instead]
                 at = arrive.stop.after or at
 
-    def _entrance(self, code: Stop | _Enter) -> tuple[Arrive, Operand, Sequence[str]]:
+    def _entrance(self, code: Stop | _Enter) -> tuple[Arrive, Operand, list[tuple[str, Operand]]]:
+        """How play gets to a stop, when it does, and what stands in for its results otherwise."""
         if isinstance(code, Stop):
-            return Arrive(code), self._guards.get(code, 1), code.line.sets if code.line else ()
-        loop = _loop(code.top)
-        return Arrive(code.top, [(x, x.start) for x in loop.carried]), code.guard, loop.sets
+            unset = code.line.sets if code.line else ()
+            lowest: Any = [(name, self._ranges.of(name)[0]) for name in unset]
+            return Arrive(code), self._guards.get(code, 1), lowest
+        carried = _loop(code.top).carried
+        arrive = Arrive(code.top, [(each, each.start) for each in carried])
+        return arrive, code.guard, [(each.result, each.start) for each in carried]
 
     def pass_the_tops(self) -> None:
         """Where turns need not be counted, most stops at the top of a loop only add states."""

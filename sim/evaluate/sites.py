@@ -13,10 +13,11 @@ from oddsmith.sim.evaluate.policy import policy_lines
 from oddsmith.sim.evaluate.ranges import Known
 from oddsmith.sim.evaluate.routes import Stop
 from oddsmith.sim.graph.choices import Decision
-from oddsmith.sim.graph.compound import Word
+from oddsmith.sim.graph.compound import Word, numbers_in
 from oddsmith.sim.graph.number import Number
 from oddsmith.sim.graph.primitives import Array
 from oddsmith.sim.graph.program import Line, Operand
+from oddsmith.sim.pieces.choices import in_view
 
 
 class View(NamedTuple):
@@ -42,6 +43,12 @@ class View(NamedTuple):
         return None
 
 
+def _plain(value: Number | Word) -> str | float | None:
+    if not all(part.fixed for part in numbers_in(value)):
+        return None
+    return str(value) if isinstance(value, Word) else float(value)
+
+
 @dataclass(eq=False)
 class Site:
     """Its states are numbered from 0, and so are its rows, which are each state's options."""
@@ -57,6 +64,18 @@ class Site:
         known = self.stop.index.states() if self.stop.explored else {}
         known = {name: values[: self.stop.explored] for name, values in known.items()}
         return {name: values for name, values in known.items() if (values != values[0]).any()}
+
+    def values(self) -> Known:
+        """What the player can see in each state, by name."""
+        size = self.stop.explored
+        found = {label: np.full(size, value) for label, value in self._fixed.items()}
+        for name, values in self.stop.index.states().items():
+            if view := self.views.get(name):
+                found[view.label] = view.shown(values[:size])
+            elif name in self.columns:
+                label = self.game.rolls.get(name, "another value")
+                found[label + f" ({len(found) + 1})" * (label in found)] = values[:size]
+        return found
 
     @cached_property
     def offered(self) -> tuple[Array, Array]:
@@ -94,6 +113,18 @@ class Site:
             line._replace(target=names[line.target], args=tuple(names.get(x, x) for x in line.args))
             for line in self._policy
         ]
+
+    def could_be(self, seen: Mapping[str, Number | Word]) -> bool:
+        """A line that is traced several times, as for each member, differs in its fixed values."""
+        fixed = self._fixed.items()
+        return self.stop.explored > 0 and all(
+            _plain(seen[label]) == value for label, value in fixed if label in seen
+        )
+
+    @cached_property
+    def _fixed(self) -> dict[str, str | float]:
+        seen = {label: _plain(value) for label, value in in_view(self.decision.seen).items()}
+        return {label: value for label, value in seen.items() if value is not None}
 
     def worths(self, seen: Mapping[str, Number | Word]) -> dict[int, float] | None:
         """What each option makes the outcome, if these values tell which state play is in."""

@@ -30,7 +30,8 @@ class Recorder:
     """Knows which block is being played, and in what order things happened."""
 
     def __init__(self) -> None:
-        self.block, self._rank, self._choices = TOP, 0, 0
+        self.block, self._rank = TOP, 0
+        self.choices: list[Node] = []
         self.held: Holdings = {}
         self._active: Term = 1  # whether every branch since the innermost loop is taken
         self._ended: Term = 0  # waits on each loop so far that might not end
@@ -38,10 +39,6 @@ class Recorder:
     def next_rank(self) -> int:
         self._rank += 1
         return self._rank
-
-    def next_choice(self) -> int:
-        self._choices += 1
-        return self.next_rank()
 
     def value_of(self, key: Held) -> Any:
         return held.value_of(self.held, key)
@@ -141,17 +138,19 @@ class Recorder:
         """A turn is played anew if it shows that one more held value must be carried, or that a
         value needs more room: another word, or a finer fraction."""
         state, active, before = mapped(lambda value: value, state), self._active, self.held
-        room = Room()
+        room, choices = Room(), len(self.choices)
         while True:
+            del self.choices[choices:]
             block = LoopBlock(self.block, label=label, most=None if most is None else most.top)
             with self._inside(block, 1):
                 tracing = Tracing(block, room)
                 inside, behind = mapped(tracing.carried, state), Number(block.turn.inside)
                 self.held = before
                 plain = self._taken_up(inside)
-                at_the_top, choices = self.held, self._choices
+                at_the_top = self.held
                 test = number(going(dict(plain), behind))
-                if held.changed(at_the_top, self.held) or self._choices > choices:
+                if held.changed(at_the_top, self.held) or self.choices[choices:]:
+                    del self.choices[choices:]
                     raise _BusyTestError
                 after = turn(dict(plain), behind)
                 changes = held.changed(before, self.held)

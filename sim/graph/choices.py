@@ -15,7 +15,9 @@ class Decision:
     sign: int  # 1 for the most of that, and -1 for the least
     labels: tuple[str, ...]  # of the options, unless they are a range of numbers
     seen: Mapping[str, Any]  # the values that the player has names for
+    written: str = ""  # its options, which tell two choices on one line apart
     place: str = ""
+    scenario: str = ""
     solved: Any = None  # its `Site` in the game, which has the `lines` that stand in for it
 
     def __str__(self) -> str:

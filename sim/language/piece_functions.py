@@ -106,6 +106,7 @@ class Pieces(Rolling):
     ) -> Any:
         more, less = (str(aim.value) if aim else None for aim in (most, least))
         made = choices.decision(self.dice, self.step, more, less, self.names)
+        made.written = ", ".join(map(in_words, options))
         if up_to:
             low, high = self.number(options[0]), self.number(up_to)
             return choices.in_range(self.dice, made, low, high)

@@ -16,6 +16,7 @@ class Question:
 
     A `trend` follows the mean, `best` looks for its peak, `rivals` asks which line leads, `luck`
     shows the median and the unlucky tenth, and `trade` sets two outcomes against each other.
+    `play` is a section on the best play, which it sets against the fixed play of its `settings`.
     """
 
     ask: str
@@ -24,7 +25,7 @@ class Question:
     vary: Mapping[str, Any]
     _: KW_ONLY
     settings: Mapping[str, Any] = field(default_factory=dict)
-    kind: Literal["trend", "best", "rivals", "luck", "trade"] = "trend"
+    kind: Literal["trend", "best", "rivals", "luck", "trade", "play"] = "trend"
     against_book: bool = False
     sampled: bool = False  # check the exact curve against sampled trials
     published: str = ""  # the document's own example, if the defaults are that
@@ -41,9 +42,8 @@ class RuleSet:
     book: Mapping[str, Any] = field(default_factory=dict)  # the knobs that give the book rule
     questions: Sequence[Question] = ()
     card: Sequence[Question] = ()
-    retries: Sequence[
-        str
-    ] = ()  # scenarios that repeat another until it works: its flaws are theirs
+    # Scenarios that repeat another, or play it better. Its flaws are theirs.
+    retries: Sequence[str] = ()
 
 
 def shipped(rules: RuleSet) -> RuleSet:

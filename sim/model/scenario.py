@@ -214,8 +214,9 @@ class Scenario:
         from oddsmith.sim.evaluate.best_play import play_best  # SciPy and LLVM are slow to load
 
         for choice in (each.detail for each in choices):
-            with at(choice.place or self.name):
-                choice.aim, choice.place = self.outcome_named(choice.aim), choice.place or self.name
+            choice.scenario, choice.place = self.name, choice.place or self.name
+            with at(choice.place):
+                choice.aim = self.outcome_named(choice.aim)
                 if choice.aim != (aim := choices[0].detail.aim):
                     raise OddsmithError(
                         f"all of a scenario's choices are made for one outcome, but another names "

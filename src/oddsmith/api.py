@@ -14,12 +14,14 @@ from oddsmith.calls import (
     run,
     scenarios,
     show,
+    strategy,
     sweep,
     trials,
     tune,
 )
 from oddsmith.reports.curves import plot
 from oddsmith.reports.display import Result
+from oddsmith.reports.play import Strategy
 from oddsmith.reports.rankings import plot_rank, plot_rolls
 from oddsmith.sim.dice.die import Die
 from oddsmith.sim.errors import OddsmithError, TooLargeError
@@ -62,6 +64,7 @@ __all__ = [
     "Rule",
     "Scenario",
     "Settings",
+    "Strategy",
     "Switch",
     "TooLargeError",
     "Tuning",
@@ -97,6 +100,7 @@ __all__ = [
     "scenario",
     "scenarios",
     "show",
+    "strategy",
     "sweep",
     "trials",
     "tune",

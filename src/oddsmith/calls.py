@@ -27,6 +27,7 @@ from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.tune import Search
 from oddsmith.analysis.tuning import Tuning
 from oddsmith.reports.display import Result
+from oddsmith.reports.play import Strategy
 from oddsmith.sim.errors import OddsmithError
 from oddsmith.sim.model.scenario import Scenario
 from oddsmith.sim.model.targets import Goal, Target, offered
@@ -170,6 +171,17 @@ def explain(
     chosen = _chosen(scenario, settings, rules, character)
     chosen, given = story.worked_example(chosen) if printed else (chosen, {})
     return story.story(chosen, given | _named(rolls), Method.read(seed=seed).seed)
+
+
+def strategy(
+    scenario: Subject,
+    settings: Changes = None,
+    *,
+    rules: Rules = None,
+    character: str | None = None,
+) -> Strategy:
+    """The best play of a scenario's choices, its rules of thumb, and what each option adds."""
+    return Strategy(_chosen(scenario, settings, rules, character))
 
 
 def check(

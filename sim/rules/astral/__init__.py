@@ -2,6 +2,7 @@
 
 from oddsmith.sim.model.ruleset import RuleSet, with_examples
 from oddsmith.sim.rules.astral import (
+    best_play,
     conflicts,
     creation,
     forms,
@@ -18,7 +19,7 @@ RULES = RuleSet(
         __name__,
         *(overstress.overstress, overstress.first_overload),
         *(forms.form, forms.new_form, loadout.loadout, quest.quest),
-        *(creation.creation, creation.until_created),
+        *(creation.creation, creation.until_created, best_play.best_play),
         *(conflicts.implants, conflicts.masking, conflicts.attack, conflicts.vehicle),
     ),
     credit="Rules and figures from “Astral Forms”, a Shadowrun mailing-list post by Barbie, "
@@ -26,5 +27,5 @@ RULES = RuleSet(
     base="shadowrun",
     questions=questions.QUESTIONS,
     card=questions.CARD,
-    retries=[creation.until_created.name],
+    retries=[creation.until_created.name, best_play.best_play.name],
 )

@@ -22,32 +22,12 @@ CREATED = only_if(
 )
 
 
-class Creation(OneForm, Targets, Carrier, Quester, Time):
+class Ritual(OneForm, Targets, Carrier, Time):
     essence = WHOLE_ESSENCE
-    design_dice = pool("Creator's enchanting skill plus specialization", 12, usual=(4, 20))
     ritual_dice = pool("Creator's ritual dice", 12, usual=(4, 20))
-    design_quests = pick(Whole("Quests to ease the design", 0, 0, 10, usual=(0, 2)))
     stress_successes = pick(Whole("Ritual successes spent on stress", 4, 0, 20, usual=(0, 4)))
     creator_pays = Switch("The creator pays the karma", False)
 
-    knowledge_rating = knob(Rule("Rating of the quest of knowledge", "essence", ("essence",)))
-    quest_easing = knob(Whole("Design TN taken off by a quest", 2, 0, 10, usual=(1, 4)))
-    design_quest_rating = reading(
-        Rule(
-            "Rating of a design quest",
-            "initial_tn + 2 * earlier",
-            ("initial_tn", "eased_tn", "earlier"),
-            cases=["eased_tn + 2 * earlier"],
-        )
-    )
-    design_weeks = reading(
-        Rule(
-            "Base weeks to design",
-            "karma",
-            ("karma", "buy_down_karma"),
-            cases=["karma + buy_down_karma"],
-        )
-    )
     ritual_days = reading(
         Rule(
             "Base days of ritual",
@@ -72,32 +52,60 @@ class Creation(OneForm, Targets, Carrier, Quester, Time):
         return stress, self.complexity_of(self.form)
 
     @property
-    def base_weeks(self) -> Number:
-        return self.design_weeks(self.design_karma, self.karma_for(self.buy_down))
-
-    @property
     def base_days(self) -> Number:
         return self.ritual_days(self.design_karma, self.karma_for(self.buy_down), self.creator_pays)
-
-    def knowledge_quest(self, dice: Dice) -> tuple[Number, Number]:
-        """Whether it succeeds, and its hours."""
-        rating = maximum(self.rounding(self.knowledge_rating(self.essence)), 1)
-        return self.quest(dice, rating, self.quest_dice), quest_hours(dice, rating)
 
     def ritual_test(self, dice: Dice) -> Number:
         tn = self.rounding(self.ritual_tn(*self.tested))
         return self.successes(dice, "Ritual test", self.ritual_dice, tn)
 
+    @property
+    def useful_successes(self) -> Number:
+        """The most that can go on stress."""
+        return ceil(self.ritual_limit / self.ritual_percent)
+
     def for_stress(self, ritual: Number) -> Number:
         """The ritual's successes that go on stress. The rest go on time."""
-        useful = ceil(self.ritual_limit / self.ritual_percent)
-        return minimum(ritual, self.stress_successes, useful)
+        return minimum(ritual, self.stress_successes, self.useful_successes)
 
-    def finished(self, dice: Dice, created: Number, ritual: Number) -> dict[str, Number]:
+    def finished(self, dice: Dice, created: Number, for_stress: Number) -> dict[str, Number]:
         """`created`, and the outcomes of CREATED."""
-        stress = self.stress(self.for_stress(ritual))
+        stress = self.stress(for_stress)
         dies = self.dies(dice, self.carried + stress, self.essence, tested=created)
         return {"created": created, "karma": self.karma, "stress": stress, "dies": dies}
+
+
+class Creation(Ritual, Quester):
+    design_dice = pool("Creator's enchanting skill plus specialization", 12, usual=(4, 20))
+    design_quests = pick(Whole("Quests to ease the design", 0, 0, 10, usual=(0, 2)))
+
+    knowledge_rating = knob(Rule("Rating of the quest of knowledge", "essence", ("essence",)))
+    quest_easing = knob(Whole("Design TN taken off by a quest", 2, 0, 10, usual=(1, 4)))
+    design_quest_rating = reading(
+        Rule(
+            "Rating of a design quest",
+            "initial_tn + 2 * earlier",
+            ("initial_tn", "eased_tn", "earlier"),
+            cases=["eased_tn + 2 * earlier"],
+        )
+    )
+    design_weeks = reading(
+        Rule(
+            "Base weeks to design",
+            "karma",
+            ("karma", "buy_down_karma"),
+            cases=["karma + buy_down_karma"],
+        )
+    )
+
+    @property
+    def base_weeks(self) -> Number:
+        return self.design_weeks(self.design_karma, self.karma_for(self.buy_down))
+
+    def knowledge_quest(self, dice: Dice) -> tuple[Number, Number]:
+        """Whether it succeeds, and its hours."""
+        rating = maximum(self.rounding(self.knowledge_rating(self.essence)), 1)
+        return self.quest(dice, rating, self.quest_dice), quest_hours(dice, rating)
 
     def eased_design(self, dice: Dice) -> tuple[Number, Number]:
         """The design TN after the extra quests, and the hours that they take."""
@@ -134,7 +142,7 @@ def creation(dice: Dice, s: Creation) -> Outcomes:
     questing = (hours + where(knows, more_hours, 0)) / 24
     working = 7 * weeks + where(design >= 1, days, 0)
     return {
-        **s.finished(dice, designed & (ritual >= 1), ritual),
+        **s.finished(dice, designed & (ritual >= 1), s.for_stress(ritual)),
         "knows": knows,
         "designed": designed,
         "design_weeks": weeks,
@@ -187,7 +195,7 @@ def until_created(dice: Dice, s: UntilCreated) -> Outcomes:
     # Folding the two short steps into one number keeps the exact count small.
     short_steps = where(quests.knows & (ritual >= 1), quests.days + ceil(days), 0)
     return {
-        **s.finished(dice, (short_steps > 0) & (design >= 1), ritual),
+        **s.finished(dice, (short_steps > 0) & (design >= 1), s.for_stress(ritual)),
         "days": short_steps + (ceil(hours / 24) + ceil(7 * weeks)),
         "failed_quests": quests.turns - 1,
         "failed_designs": failed_designs,

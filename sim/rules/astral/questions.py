@@ -47,6 +47,15 @@ QUESTIONS = [
         {"form": _TOP_FORMS},
     ),
     Question(
+        "How should a ritual's successes be split?",
+        "astral.best_play",
+        ["price"],
+        {},
+        settings={"play": "fixed"},
+        kind="play",
+        published="a split that is planned before the roll",
+    ),
+    Question(
         "How hard is an astral quest?",
         "astral.quest",
         ["succeeds"],

@@ -34,9 +34,12 @@ class Tests(Settings):
     rule_of_one: Any = True  # a knob only where it can matter: see Botches
     lowest_tn = knob(Whole("Lowest target number", 2, 2, 12, usual=(2, 5)))
 
-    def test(self, dice: Dice, name: str, count: Value, tn: Value, rerolls: Value = 0) -> Test:
+    def test(
+        self, dice: Dice, name: str, count: Value, tn: Value, rerolls: Value = 0, first: bool = True
+    ) -> Test:
+        """Only the `first` roll of some dice can botch."""
         die = self.die.exploding() if self.rule_of_six else self.die
-        lowest_tn, rule_of_one = self.lowest_tn, self.rule_of_one
+        lowest_tn, rule_of_one = self.lowest_tn, first and self.rule_of_one
         return roll_test(
             dice, name, count, tn, rerolls, die=die, lowest_tn=lowest_tn, rule_of_one=rule_of_one
         )

@@ -2,6 +2,7 @@
 
 from oddsmith.sim.model.ruleset import RuleSet, with_examples
 from oddsmith.sim.rules.tattoo import (
+    best_play,
     book,
     campaign,
     casting,
@@ -20,7 +21,7 @@ RULES = RuleSet(
     with_examples(
         __name__,
         *(casting.quickening, spell.drain, casting.casting, ink.ink),
-        *(creation.creation, creation.until_bound),
+        *(creation.creation, creation.until_bound, best_play.best_play),
         *(prices.price, mending.upgrade, mending.repair, prices.skin),
         *(threats.dispelling, threats.ward, threats.damage, threats.wound),
         *(campaign.campaign, book.book),
@@ -31,5 +32,5 @@ RULES = RuleSet(
     book=book.BOOK,
     questions=questions.QUESTIONS,
     card=questions.CARD,
-    retries=[creation.until_bound.name],
+    retries=[creation.until_bound.name, best_play.best_play.name],
 )

@@ -38,12 +38,15 @@ class Caster(KarmaPool, Essence):
     )
     essence_rounding = knob(Rounding("Rounding of the Essence penalty", "up"))
 
-    def casting(self, dice: Dice, count: Value) -> tuple[Number, Number]:
-        """The caster's TN and her successes."""
+    def casting_tn(self, dice: Dice) -> Number:
         lost = dice.note("Essence lost", self.full_essence - self.essence)
         unrounded = dice.note("Essence penalty, unrounded", self.essence_penalty(lost))
         penalty = dice.note("Essence penalty", self.essence_rounding(unrounded))
-        tn = dice.note("Casting TN", self.spell_tn + penalty + self.casting_background)
+        return dice.note("Casting TN", self.spell_tn + penalty + self.casting_background)
+
+    def casting(self, dice: Dice, count: Value) -> tuple[Number, Number]:
+        """The caster's TN and her successes."""
+        tn = self.casting_tn(dice)
         return tn, self.successes(dice, "Casting test", count, tn, self.rerolls(self.caster_karma))
 
 
@@ -85,6 +88,10 @@ class TwoDrains(Spell):
             self.boxes(self.drain(dice, name, self.caster_drain_dice, background, force))
             for name in ("Caster's first drain test", "Caster's second drain test")
         )
+        return self.harm_from(first, second, force)
+
+    def harm_from(self, first: Number, second: Number, force: Value) -> dict[str, Number]:
+        """The same, from the boxes of her two drain tests."""
         boxes = first + second if self.second_drain == "adds" else second
         physical = self.physical_when(force, self.caster_magic) != 0
         return {
@@ -107,8 +114,10 @@ class Quickening(Wearer, TwoDrains, Caster, Artist, Binding):
         return minimum(successes, self.effect_goal) if self.successes_split else successes
 
     def binding(self, dice: Dice, quality: Number) -> tuple[Number, Number]:
+        return self.bound_by(dice, self.casting(dice, self.caster_dice)[1], quality)
+
+    def bound_by(self, dice: Dice, rolled: Number, quality: Number) -> tuple[Number, Number]:
         """Whether the spell binds, and the successes that there are to share out."""
-        _, rolled = self.casting(dice, self.caster_dice)
         bound = (rolled >= self.own_successes) & (rolled + quality >= 1)
         return bound, dice.note("Successes to share out", where(bound, rolled + quality, 0))
 

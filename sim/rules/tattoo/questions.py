@@ -50,6 +50,15 @@ QUESTIONS = [
         published="Bob's tattoo",
     ),
     Question(
+        "How far is the worked example from the best play?",
+        "tattoo.best_play",
+        ["worth"],
+        {},
+        settings={"play": "fixed"},
+        kind="play",
+        published="the worked example's way (all karma on the casting, and no success on time)",
+    ),
+    Question(
         "Is the spell gone before its wearer notices?",
         "tattoo.dispelling",
         ["gone_unnoticed", "gone"],

@@ -165,6 +165,24 @@ def explain(
 
 
 @command()
+def strategy(
+    scenario: Name,
+    sets: Sets = None,
+    rules: Rules = None,
+    character: Character = None,
+    plot: Plot = None,
+    shape: Shape = Format.table,
+) -> None:
+    """Show the best play, a rule of thumb, and what each option is worth."""
+    from oddsmith.cli import screens, strategy_screen
+
+    with screens.chart_file(plot) as chart:
+        found = oddsmith.strategy(scenario, pairs("--set", sets), rules=rules, character=character)
+        chart(found)
+    strategy_screen.strategy(found, shape)
+
+
+@command()
 def check(
     rule_sets: RuleSets = None, sets: Sets = None, rules: Rules = None, shape: Shape = Format.table
 ) -> None:

@@ -1,0 +1,36 @@
+"""A choice that is none: an option that is never the best one, or always is."""
+
+from collections.abc import Iterator
+
+from oddsmith.analysis.choice_points import choice_points, makes_choices
+from oddsmith.analysis.findings.finding import Finding
+from oddsmith.analysis.wording import Wording
+from oddsmith.analysis.words import counted, listed
+from oddsmith.sim.model.scenario import Scenario
+
+_MOST_NAMED = 6
+
+
+def empty_choices(scenario: Scenario) -> Iterator[Finding]:
+    """Each is judged in every case that any play can come to, at the scenario's own settings."""
+    say = Wording(scenario)
+    for point in choice_points(scenario) if makes_choices(scenario) else ():
+        standings = {option: point.standing(at) for at, option in enumerate(point.options)}
+        # An option that is on offer only now and then can always be best without ending the choice.
+        winners = [
+            x
+            for at, x in enumerate(standings)
+            if not point.regrets[:, at].any() and standings[x] == "always"
+        ]
+        # Most numbers of a range are never best, and that is no flaw.
+        losers = [x for x, how in standings.items() if how == "never" and point.decision.labels]
+        if not (named := winners[:1] or losers[:_MOST_NAMED]):
+            continue
+        kind, aim = "always best" if winners else "never best", point.decision.aim
+        text = (
+            f"in the choice “{point.name}”, {listed(f'“{x}”' for x in named)} "
+            f"{'are' if named[1:] else 'is'} {kind} for {say.outcome(aim)}, over the "
+            f"{counted(int(point.matters.sum()), 'case')} in which the choice matters"
+        )
+        causes = {(scenario.name, point.name)}
+        yield Finding(kind, scenario, "exact", aim, 0.5, text, {}, causes, held=say.held())

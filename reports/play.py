@@ -1,0 +1,122 @@
+"""Best play as a map, and as it shows itself in a notebook."""
+
+import base64
+import html
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from oddsmith.analysis.choice_points import Scale
+from oddsmith.analysis.play_tables import OPTION
+from oddsmith.analysis.strategy import Strategy as Solved
+from oddsmith.analysis.words import figure, listed, percent
+from oddsmith.reports.style import COLOURS, fitted, legend, prepared, styled
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+OPTION_HEADINGS = ["Option", "Best", "Taken", "Times a trial", "A ban loses"]
+_MOST_TICKS = 11
+_MOST_MAPS = 4
+
+
+class Strategy(Solved):
+    """A scenario's best play: its `worth`, `rules` of thumb and `options`, and for each of its
+    `choices` a `guide()`, a whole `table()`, its `states()` and a `plot()`."""
+
+    @styled()
+    def plot(self, choice: str | None = None, ax: "Axes | None" = None) -> "Axes":
+        """The best option over the two values that tell most. Any others that decide it are held
+        where play is most often."""
+        from matplotlib import colormaps
+        from matplotlib.colors import ListedColormap
+        from matplotlib.patches import Patch
+
+        point, ax = self.point(choice), prepared(ax)
+        nothing = Scale("", np.array([""], object), np.zeros(len(point.states), int))
+        *others, across, up = [nothing, nothing, *self.deciding(choice)]
+        across, up = (up, across) if across is nothing else (across, up)
+        here, held = np.ones(len(point.states), bool), []
+        for scale in (each for each in others if each is not nothing):
+            usual = int(np.bincount(scale.places, self._weights(point) * here).argmax())
+            here &= scale.places == usual
+            held.append(f"{scale.name} is {scale.level(usual)}")
+        # Ties are drawn first, so that a state where the choice matters covers them.
+        states = np.append(
+            np.flatnonzero(here & ~point.matters), np.flatnonzero(here & point.matters)
+        )
+        shown, colour = np.unique(point.best[states], return_inverse=True)
+        grid = np.full((len(up.levels), len(across.levels)), np.nan)
+        grid[up.places[states], across.places[states]] = colour
+
+        colours: list[Any] = [COLOURS[at] for at in (0, 5, 2, 3, 4, 1)][: len(shown)]
+        if len(shown) > len(COLOURS):
+            colours = list(colormaps["viridis"](np.linspace(0, 1, len(shown))))
+        look: dict[str, Any] = {"origin": "lower", "aspect": "auto", "interpolation": "nearest"}
+        ax.imshow(grid, ListedColormap(colours), vmin=-0.5, vmax=len(shown) - 0.5, **look)
+        ax.grid(False)
+        for axis, scale in ((ax.xaxis, across), (ax.yaxis, up)):
+            ticks = _ticks(scale)
+            axis.set_ticks(ticks, [fitted(scale.level(at), 14, 2) for at in ticks])
+            axis.set_label_text(fitted(scale.name, 40))
+        named = range(0, len(shown), -(-len(shown) // _MOST_TICKS))
+        legend(ax, [Patch(color=colours[at], label=point.options[shown[at]]) for at in named])
+        ax.set_title(fitted(f"Where {listed(held)}" if held else "", 70, 1))
+        return ax
+
+    @styled()
+    def figure(self) -> "Figure":
+        """A map for each choice."""
+        from oddsmith.reports.figures import panels
+
+        names = self.choices[:_MOST_MAPS]
+        whole, axes = panels(len(names), 2.6, 1)
+        for name, ax in zip(names, axes, strict=True):
+            held = self.plot(name, ax).get_title("left").strip()
+            ax.set_title(fitted(f"{self.title(name)}. {held}".rstrip(". "), 90, 1))
+        return whole
+
+    def option_rows(self, choice: str) -> Iterator[list[str]]:
+        """Under `OPTION_HEADINGS`. Of a long range, only the numbers that are taken."""
+        options = self.options[self.options["choice"] == choice]
+        if not self.point(choice).decision.labels:
+            options = options[options["ban_tried"] & (options["times"] > 0)]
+        for row in options.to_dict("records"):
+            loss = self.loss_in_words(row["loss"]) if row["ban_tried"] else "not tried"
+            share = "n/a" if np.isnan(row["share"]) else percent(row["share"])
+            best = "only in ties" if row["best"] == "never" and row["times"] else row["best"]
+            yield [row["option"], best, share, figure(row["times"]), loss]
+
+    def title(self, choice: str) -> str:
+        decision = self.point(choice).decision
+        return f"“{choice}”, for the {'most' if decision.sign > 0 else 'least'} {self.outcome}"
+
+    def _repr_html_(self) -> str:
+        from oddsmith.reports.figures import encoded
+
+        parts = [f"<b>{html.escape(self.headline)}.</b>"]
+        for name in self.choices:
+            words = f"{self.title(name)}. {self.rule_told(name)} {self.guide_told(name)}"
+            options = pd.DataFrame(list(self.option_rows(name)), columns=OPTION_HEADINGS)
+            tables = (each.to_html(index=False) for each in (self.guide(name), options))
+            parts += [f"<p>{html.escape(words)}</p>", *tables]
+        picture = base64.b64encode(encoded(self.figure(), "png")).decode()
+        parts.append(f'<img alt="The {OPTION} in each case" src="data:image/png;base64,{picture}">')
+        return f'<div class="mathjax_ignore">{"".join(parts)}</div>'
+
+
+def _ticks(scale: Scale) -> list[int]:
+    """Round numbers, where there are too many levels to name them all."""
+    places = list(range(len(scale.levels)))
+    if len(places) > _MOST_TICKS and not scale.is_words:
+        for step in (2, 5, 10, 20, 50, 100, 200, 500):
+            if (
+                2
+                < len(whole := [at for at in places if scale.levels[at] % step == 0])
+                <= _MOST_TICKS
+            ):
+                return whole
+    return places[:: -(-len(places) // _MOST_TICKS)]
