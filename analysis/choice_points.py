@@ -44,6 +44,15 @@ class Scale(NamedTuple):
         return f"{self.level(low)} to {self.level(high)}" if low else f"{self.level(high)} or less"
 
 
+def _scale(name: str, values: Array, words: Sequence[str]) -> Scale:
+    """Words keep the order that they were written in."""
+    levels, places = np.unique(values, return_inverse=True)
+    if not {*levels.tolist()} <= {*words}:
+        return Scale(name, levels, places)
+    order = np.argsort([words.index(level) for level in levels])
+    return Scale(name, levels[order], order.argsort()[places])
+
+
 @dataclass(eq=False)
 class ChoicePoint:
     """A line that is traced more than once, as for each member, has a site for each time."""
@@ -105,7 +114,20 @@ class ChoicePoint:
     def costs(self) -> Array:
         """How much each mistake counts against a short rule. A rule repeats its small mistakes, as
         when it rolls on and on, so they count nearly as much as large ones."""
-        return self.regrets**0.125
+        costs = self.regrets**0.125
+        astray = np.arange(len(self.options)) != self.best[:, None]
+        return np.where(astray & self._tied_in_a_circle[:, None], costs.max() / 2 or 1, costs)
+
+    @cached_property
+    def _tied_in_a_circle(self) -> Array:
+        """There the other options are as good only if play does not take them for ever."""
+        return ~self.matters & self.has_rivals & self.game.board.comes_back[self.states]
+
+    @cached_property
+    def binding(self) -> Array:
+        """The states that a table must get right. In the rest, any option will do."""
+        lacking = np.bincount(self.state_of) < len(self.options)
+        return self.matters | lacking | self._tied_in_a_circle
 
     @cached_property
     def matters(self) -> Array:
@@ -126,7 +148,8 @@ class ChoicePoint:
         if len(self.sites) > 1:
             sizes = [site.stop.explored for site in self.sites]
             columns["the time that it comes up"] = np.arange(1, len(sizes) + 1).repeat(sizes)
-        scales = [Scale(name, *np.unique(x, return_inverse=True)) for name, x in columns.items()]
+        words = {view.label: view.words for site in self.sites for view in site.views.values()}
+        scales = [_scale(name, values, words.get(name, ())) for name, values in columns.items()]
         return [scale for scale in scales if len(scale.levels) > 1]
 
     def standing(self, option: int) -> str:

@@ -22,9 +22,9 @@ def deciding(point: ChoicePoint, weights: Array) -> list[Scale]:
     """The values that the best option turns on, with the one that tells most about it last."""
     whole = Case.whole(point)
     scales = sorted(point.scales, key=lambda each: -split_along(whole, each, weights).cost)
-    best = point.best[point.matters]
+    best = point.best[point.binding]
     for scale in list(scales):
-        others = {each.name: each.places[point.matters] for each in scales if each is not scale}
+        others = {each.name: each.places[point.binding] for each in scales if each is not scale}
         group, size = groups(others, len(best)) if len(best) else (best, 0)
         some = np.zeros(size, best.dtype)
         some[group] = best
@@ -34,11 +34,11 @@ def deciding(point: ChoicePoint, weights: Array) -> list[Scale]:
 
 
 def whole_table(point: ChoicePoint, scales: Sequence[Scale]) -> pd.DataFrame:
-    """A row for each run of values with one best option. Cases that cannot matter are left out."""
+    """A row for each run of values with one best option. Any will do in the cases left out."""
     if not scales:
-        chosen = point.best[point.matters.argmax()]
+        chosen = point.best[point.binding.argmax()]
         return pd.DataFrame({OPTION: [point.options[chosen]]})
-    cases = np.column_stack([*(each.places for each in scales), point.best])[point.matters]
+    cases = np.column_stack([*(each.places for each in scales), point.best])[point.binding]
     cases = cases[np.lexsort(cases.T[::-1])]
     new_group = np.append(True, (cases[1:, :-2] != cases[:-1, :-2]).any(axis=1))
     starts = new_group | np.append(True, cases[1:, -1] != cases[:-1, -1])

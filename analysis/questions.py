@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from oddsmith.analysis.choice_points import makes_choices
 from oddsmith.analysis.grid import thinned
 from oddsmith.analysis.wording import Wording
 from oddsmith.sim.model.rows import Rows
@@ -38,7 +39,8 @@ def chart_questions(scenario: Scenario) -> list[Question]:
         vary: dict[str, Any] = {name: thinned(scenario.usual(name), 41)}
         vary |= dict.fromkeys(small[:1] if first else ())
         ask = f"What changes with {Wording(scenario).setting(name)}?"
-        questions.append(Question(ask, scenario.name, _shown(scenario), vary, sampled=first))
+        sampled = first and not makes_choices(scenario)  # each point would be solved once more
+        questions.append(Question(ask, scenario.name, _shown(scenario), vary, sampled=sampled))
     return questions
 
 

@@ -27,11 +27,11 @@ from oddsmith.sim.evaluate.runner import Runner
 from oddsmith.sim.graph.primitives import Array
 from oddsmith.sim.model.scenario import Scenario
 
-_SHORT = 12  # rows of a table that a player can use
+_SHORT = 20  # rows of a table that a player can use
 _GUIDE = 8
 _MOST_BANS = 12  # for one choice
 _SMALL = 300_000  # states, up to which several rules of thumb are played out
-_TRIED = 3  # values that a rule of thumb is tried on
+_TRIED = 4  # values that a rule of thumb is tried on, and options on each side of its line
 
 
 class _Plan(NamedTuple):
@@ -57,7 +57,8 @@ class Strategy:
         self._points = {each.name: each for each in choice_points(self.scenario)}
         if not self._points:
             raise OddsmithError(
-                f"{self.scenario.name} never comes to a choice of its own. Write one with choose()"
+                f"{self.scenario.name} never comes to a choice of its own. Write one with "
+                "choose(), or if it calls a scenario that has one, ask for that one's strategy"
             )
         first = next(iter(self._points.values()))
         self._game, self.outcome = first.game, first.decision.aim
@@ -169,17 +170,30 @@ class Strategy:
     def _thumb(self, point: ChoicePoint) -> _Plan:
         whole, small = Case.whole(point), self._game.size <= _SMALL
         scales = self.deciding(point.name)[::-1][: _TRIED if small else 1]
-        plans, plain = [], self._weights(point)
-        if small or not scales:
-            plans.append(self._planned([whole], options_in([whole], plain)))
-        for weights in (plain, self._evened(point))[not small :]:
-            plans += [self._best_line(whole, scale, weights, small) for scale in scales]
-        return min(plans, key=_LOSS)
+        plain = self._weights(point)
+        plans = [self._planned([whole], options_in([whole], plain))]
+        for weights in (plain, self._evened(point)):
+            plans += filter(None, (self._best_line(whole, x, weights, small) for x in scales))
+        plans.sort(key=_LOSS)
+        if not (small and plans[0].loss):
+            return plans[0]
+        return min((self._best_options(plan, plain) for plan in plans[:_TRIED]), key=_LOSS)
 
-    def _best_line(self, whole: Case, scale: Scale, weights: Array, finely: bool) -> _Plan:
+    def _best_options(self, best: _Plan, weights: Array) -> _Plan:
+        for side, case in enumerate(best.cases):
+            for option in case.costs(weights).argsort(kind="stable")[:_TRIED].tolist():
+                options = [*best.options[:side], option, *best.options[side + 1 :]]
+                if option not in best.options:
+                    best = min(best, self._planned(best.cases, options), key=_LOSS)
+        return best
+
+    def _best_line(self, whole: Case, scale: Scale, weights: Array, finely: bool) -> _Plan | None:
         """The line that looks best is played out, and then moved for as long as that gains."""
         line = split_along(whole, scale, weights).first_above
         options = options_in(whole.halves(scale, line), weights)
+
+        if options[0] == options[1]:
+            return None
 
         @cache
         def at(place: int) -> _Plan:
@@ -260,7 +274,8 @@ class Strategy:
         loss = self.rules["guide_loss"].tolist()[self.choices.index(choice)]
         price = "may never end" if math.isnan(loss) else f"gives up {self.loss_in_words(loss)}"
         rows = len(self._tables[choice])
-        return f"The best play turns on {names}, in {rows:,} rows. This short form {price}."
+        told = f"The best play turns on {names}, in {rows:,} rows. This short form {price}"
+        return f"{told}{_if_not_on_offer(self.point(choice))}."
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON of `oddsmith strategy`."""
@@ -288,10 +303,18 @@ class Strategy:
         )
 
 
+def _if_not_on_offer(point: ChoicePoint) -> str:
+    if len(point.rows) == point.regrets.size:
+        return ""
+    if point.decision.labels:
+        return " (for one not on offer, the nearest before it, or else the first)"
+    return " (or the nearest on offer)"
+
+
 def _in_words(plan: _Plan) -> str:
     point = plan.cases[0].point
     first, last = (f"“{point.options[plan.options[at]]}”" for at in (0, -1))
-    nearest = " (or the nearest on offer)" * (len(point.rows) < point.regrets.size)
+    nearest = _if_not_on_offer(point)
     if first == last:
         return f"always choose {first}{nearest}"
     return f"choose {last} if {plan.cases[-1]}, and otherwise {first}{nearest}"

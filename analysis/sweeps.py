@@ -200,6 +200,7 @@ class _Survey:
         self.method.meter.spent += 300_000 + 8_000 * len(scenario.settings)
         program = Program.of(scenario.play(dice := Dice(), varying, self.grid.statistics))
         self.method.meter.spent += 15_000 * program.size + dice.effort
+        self.costly |= bool(dice.choices)
         if _size(block) == 1:
             self._traced[key] = program
         return program

@@ -35,8 +35,7 @@ def chapter(study: Study, rules: RuleSet) -> Iterator[Block]:
             yield from best_play(study, rules.scenarios[0])
     for question in study.questions(rules):
         if question.kind == "play":
-            scenario = study.book.scenario(question.scenario).changed({"play": "best"})
-            yield from best_play(study, scenario, question)
+            yield from best_play(study, study.book.scenario(question.scenario), question)
         else:
             yield question_chart(study, question)
     if rows := _characters(study, rules):

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 OPTION_HEADINGS = ["Option", "Best", "Taken", "Times a trial", "A ban loses"]
 _MOST_TICKS = 11
 _MOST_MAPS = 4
+_MOST_LISTED = 8
 
 
 class Strategy(Solved):
@@ -46,7 +47,7 @@ class Strategy(Solved):
             held.append(f"{scale.name} is {scale.level(usual)}")
         # Ties are drawn first, so that a state where the choice matters covers them.
         states = np.append(
-            np.flatnonzero(here & ~point.matters), np.flatnonzero(here & point.matters)
+            np.flatnonzero(here & ~point.binding), np.flatnonzero(here & point.binding)
         )
         shown, colour = np.unique(point.best[states], return_inverse=True)
         grid = np.full((len(up.levels), len(across.levels)), np.nan)
@@ -80,10 +81,10 @@ class Strategy(Solved):
         return whole
 
     def option_rows(self, choice: str) -> Iterator[list[str]]:
-        """Under `OPTION_HEADINGS`. Of a long range, only the numbers that are taken."""
+        """Under `OPTION_HEADINGS`. Of a long range, only the numbers that are really taken."""
         options = self.options[self.options["choice"] == choice]
-        if not self.point(choice).decision.labels:
-            options = options[options["ban_tried"] & (options["times"] > 0)]
+        if not self.point(choice).decision.labels and len(options) > _MOST_LISTED:
+            options = options[options["ban_tried"] & (options["share"] >= 0.001)]
         for row in options.to_dict("records"):
             loss = self.loss_in_words(row["loss"]) if row["ban_tried"] else "not tried"
             share = "n/a" if np.isnan(row["share"]) else percent(row["share"])

@@ -1,10 +1,10 @@
 """The report's section on best play."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from oddsmith.analysis.run import Run
-from oddsmith.analysis.wording import Wording
-from oddsmith.analysis.words import bare, sentence
+from oddsmith.analysis.words import bare, precise, sentence
 from oddsmith.reports import blocks
 from oddsmith.reports.blocks import Block
 from oddsmith.reports.figures import panels
@@ -21,6 +21,9 @@ def best_play(
     study: Study, scenario: Scenario, question: Question | None = None
 ) -> Iterator[Block]:
     """A question's `settings` are a fixed way to play, to set against the best."""
+    if question:
+        free = {name: x for name, x in scenario.changes.items() if name not in question.settings}
+        scenario = replace(scenario, changes=free)
     found = Strategy(scenario)
     yield blocks.heading(question.ask if question else "What is the best play?")
     yield blocks.paragraph(f"{found.headline}. {_aim(scenario)}")
@@ -55,11 +58,11 @@ def _aim(scenario: Scenario) -> str:
 
 
 def _against(study: Study, found: Strategy, question: Question) -> Iterator[Block]:
-    scenario, say = found.scenario, Wording(found.scenario)
+    scenario, outcome = found.scenario, found.scenario.outcomes[found.outcome]
     best, fixed = (Run.of(x, study.method) for x in (scenario, scenario.changed(question.settings)))
     gap = abs(best.mean(found.outcome) - (theirs := fixed.mean(found.outcome)))
     yield blocks.paragraph(
-        f"{sentence(question.published)} comes to {say.value(found.outcome, theirs)}, and so "
+        f"{sentence(question.published)} comes to {precise(theirs, outcome)}, and so "
         f"gives up {found.loss_in_words(round(gap, 9))}."
     )
     rows = [

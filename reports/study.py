@@ -12,6 +12,7 @@ from oddsmith.analysis.findings import findings
 from oddsmith.analysis.method import Method
 from oddsmith.analysis.questions import card_questions, chart_questions
 from oddsmith.analysis.rank import weightiest_inputs, weightiest_readings
+from oddsmith.analysis.windows import within_reach
 from oddsmith.analysis.wording import Wording
 from oddsmith.sim.model.ruleset import Question, RuleSet
 from oddsmith.sim.model.scenario import Scenario
@@ -66,10 +67,15 @@ class Study:
         return self.baseline.scenario(scenario.name) if self.is_variant else None
 
     def questions(self, rules: RuleSet) -> Sequence[Question]:
-        return rules.questions or chart_questions(rules.scenarios[0])
+        return rules.questions or chart_questions(self._charted[rules.name])
 
     def card(self, rules: RuleSet) -> Sequence[Question]:
-        return rules.card or card_questions(rules.scenarios[0])
+        return rules.card or card_questions(self._charted[rules.name])
+
+    @cached_property
+    def _charted(self) -> dict[str, Scenario]:
+        roles = ("input", "pick", "knob")
+        return {x.name: within_reach(x.scenarios[0], self.method, *roles) for x in self.rule_sets}
 
     def given(self, scenario: Scenario, outcomes: Sequence[str], varied: Collection[str]) -> str:
         """The inputs that matter most among those that a chart or table holds still."""

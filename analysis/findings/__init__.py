@@ -15,6 +15,7 @@ from oddsmith.analysis.findings.options import empty_choices
 from oddsmith.analysis.method import Method
 from oddsmith.analysis.scout import EFFORT
 from oddsmith.analysis.sweeps import survey
+from oddsmith.analysis.windows import within_reach
 from oddsmith.analysis.words import sentence
 from oddsmith.sim.model.ruleset import RuleSet
 from oddsmith.sim.model.scenario import Scenario
@@ -33,8 +34,9 @@ COLUMNS = [
     "held",
 ]
 COVERED = (
-    "each input that is a number was tried over its usual values, and each pick against its "
-    "rivals, at the defaults and in as many other cases as a few seconds allow"
+    "each input that is a number was tried over its usual values (in a large game, the nearest), "
+    "and each pick against its rivals, at the defaults and in as many other cases as a few "
+    "seconds allow"
 )
 
 
@@ -46,6 +48,7 @@ def findings(book: Rulebook, rule_sets: Sequence[RuleSet], method: Method) -> pd
         found: list[Finding] = []
         for scenario in _searched(rules):
             survey(scenario, {}, quiet)  # a rule that cannot be played gets no clean bill
+            scenario = within_reach(scenario, quiet, "input", "pick")
             found += along_numbers(scenario, quiet, EFFORT // total)
             found += dominated(scenario, quiet, EFFORT // min(total, 8), book.overrides)
             found += free_lunches(scenario, quiet)

@@ -24,6 +24,8 @@ def empty_choices(scenario: Scenario) -> Iterator[Finding]:
         ]
         # Most numbers of a range are never best, and that is no flaw.
         losers = [x for x, how in standings.items() if how == "never" and point.decision.labels]
+        if winners and list(standings.values()).count("never") < len(standings) - 1:
+            winners = []  # another ties with it somewhere
         if not (named := winners[:1] or losers[:_MOST_NAMED]):
             continue
         kind, aim = "always best" if winners else "never best", point.decision.aim

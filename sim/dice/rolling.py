@@ -111,14 +111,15 @@ class Dice:
     def pool(self, name: str, count: Value, die: Die | int) -> Rolled:
         """Dice that are rolled once, and can then be counted in several ways."""
         dice, faces = pool_size(count), die if isinstance(die, Die) else Die.numbered(die)
-        block, parts, rank = self.recorder.block, list(self._parts), self.recorder.next_rank()
+        block, parts, earlier = self.recorder.block, list(self._parts), len(self.choices)
 
         def split(reading: str, some: Number, band: range, upper: range) -> Number:
             shown = f"{upper[0]} to {upper[-1]}" if len(upper) > 1 else upper[0]
             known = "" if some is dice else f" that show {band[0]} to {band[-1]}"
             words = f"{dice_in_words(some, faces)}{known}, counting those that show {shown}"
             kind = RollKind(odds.among, (faces, band, upper))
-            with self._back_in(block, parts, rank):
+            since = self.choices[earlier:]  # a player who chooses has seen the whole pool
+            with self._back_in(block, parts, since[0].rank - 1 if since else None):
                 return self.of_kind(count_name(reading, upper), words, kind, some)
 
         return Rolled(name, dice, faces, split, block)
@@ -161,7 +162,9 @@ class Dice:
         return [*dealt, wanted]
 
     @contextmanager
-    def _back_in(self, block: Block, parts: list[tuple[str, Value]], rank: int) -> Iterator[None]:
+    def _back_in(
+        self, block: Block, parts: list[tuple[str, Value]], rank: int | None
+    ) -> Iterator[None]:
         """A pool is rolled where it is made, however much later it is read."""
         before = self.recorder.block, self._parts
         self.recorder.block, self._parts, self._rank = block, parts, rank
@@ -178,6 +181,7 @@ class Dice:
         for arg in args:
             nodes.check_in_reach(arg)
         least, most = nodes.bounds(low.top)[0], nodes.bounds(high.top)[1]
+        self.recorder.next_rank()  # is left free, for pools that are read only later
         block, rank = self.recorder.block, self.recorder.next_rank()
         choice = Node(Op.decide, args, least, most, decision, block, rank, nodes.is_open(*args[:2]))
         self.choices.append(choice)

@@ -66,6 +66,15 @@ class Board:
         places = np.arange(size, dtype=np.int32)
         return sparse.csr_array((self.order, (block[self.order], places)), (count, size))
 
+    @cached_property
+    def comes_back(self) -> Array:
+        """Whether play can return to each state."""
+        sizes, found = np.diff(self._blocks.indptr), np.zeros(len(self.signs), bool)
+        found[self._blocks.data] = (sizes > 1).repeat(sizes)
+        sources = self.state_of.repeat(np.diff(self.moves.indptr))
+        found[sources[sources == self.moves.indices]] = True
+        return found
+
     def solved(self, gains: Array, bits: int = _BITS) -> Solution:
         """`gains` is what each row adds. An infinite loss bars a row. Ties go to the first."""
         values = self.values(gains, bits)

@@ -148,6 +148,7 @@ def _endless(game: Game, trap: TrapError) -> EndlessError:
                 f"{decision.place}: choosing {words} again and again lets play go on for ever"
                 + (f", and makes {decision.aim} unbounded" if gains else "")
                 + ". Give that option a cost or a limit"
+                + (", or list it last, since ties go to the first" if not trap.drift else "")
             )
     first, *_, last = [stop.at for stop in game.stops if game.holds(stop, trap.states)] * 2
     loops = [x.loop for x in game.stops if x.loop and x.at <= first and last < x.after]

@@ -40,11 +40,7 @@ class Game(Chain):
         routes.pass_the_tops()
         end = routes.stops[-1]
         self.choices = {x.line.target: x for x in routes.stops if x.line and x.line.op is Op.decide}
-        self.rolls = {
-            x.line.target: x.line.detail.name.rpartition(": ")[2]
-            for x in routes.stops
-            if x.line and not (x.line.op is Op.roll and x.line.detail.then)
-        }  # and earlier choices, by their names
+        self.made = {x.line.target: x.line for x in routes.stops if x.line}  # rolls and choices
         for name, stop in self.choices.items():
             stop.opening = from_named_values(stop, named[name], lines)
         routes.find_needs({end: last})

@@ -15,7 +15,7 @@ from oddsmith.sim.evaluate.routes import Stop
 from oddsmith.sim.graph.choices import Decision
 from oddsmith.sim.graph.compound import Word, numbers_in
 from oddsmith.sim.graph.number import Number
-from oddsmith.sim.graph.primitives import Array
+from oddsmith.sim.graph.primitives import Array, Op
 from oddsmith.sim.graph.program import Line, Operand
 from oddsmith.sim.pieces.choices import in_view
 
@@ -41,6 +41,13 @@ class View(NamedTuple):
         if isinstance(value, Number) and value.fixed and not self.words:
             return value.exactly() * self.bottom - self.offset
         return None
+
+
+def _unnamed(line: Line | None) -> str:
+    if line is None:
+        return "another value"
+    name = line.detail.name.rpartition(": ")[2]
+    return f"a value from {name}" if line.op is Op.roll and line.detail.then else name
 
 
 def _plain(value: Number | Word) -> str | float | None:
@@ -73,7 +80,7 @@ class Site:
             if view := self.views.get(name):
                 found[view.label] = view.shown(values[:size])
             elif name in self.columns:
-                label = self.game.rolls.get(name, "another value")
+                label = _unnamed(self.game.made.get(name))
                 found[label + f" ({len(found) + 1})" * (label in found)] = values[:size]
         return found
 

@@ -39,8 +39,8 @@ from oddsmith.sim.user_input import read_whole
 _POOL_READERS = "count(), highest() or lowest()"
 _COUNT_TAKES = "count() takes a pool and a test, as in count(8d10 >= 7), or a group or a deck"
 _NO_LONGER = (
-    "A pool plus or minus a plain number is only its sum. For a hand that single cards join and "
-    "leave, make the deck from a catalogue"
+    "A pool plus or minus a plain number is only its sum. To make a number one of its dice, put "
+    "it in a list, as in [highest(pool)] + 2d6"
 )
 _NONE, _ONE = ast.Constant(0), ast.Constant(1)
 _COUNTED: dict[type, Callable[[Number], dict[str, Any]]] = {
@@ -104,6 +104,8 @@ class Rolling(ABC):
                 return self.added([self.among_dice(each) for each in terms(node)])
             case ast.List([]):
                 return Counted.of([])
+            case ast.List(faces):
+                return Hand(list(map(self.number, faces)))
         if not is_pool(node) or self._symbols(node):
             return self.value(node)
         return self._as_pool(node)

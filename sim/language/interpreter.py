@@ -303,7 +303,8 @@ def _labels(script: Script) -> dict[int, str]:
         for line, name, formula in wanted:
             rolls = [node for node in ast.walk(formula.tree) if isinstance(node, Written)]
             label = name or (in_words(rolls[0]) if rolls else formula.text)
-            label = "choice" if formula.chooses and not name else label
+            if formula.chooses and not (name and isinstance(each, Assign) and not each.sign):
+                label = "choice"
             used[label] += formula.rolls_dice
             labels[line] = label if used[label] <= 1 else f"{label} ({used[label]})"
     return labels

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from oddsmith.sim.dice.hands import Hand
+from oddsmith.sim.dice.pools import Pool
 from oddsmith.sim.errors import OddsmithError, plain_name
 from oddsmith.sim.graph.compound import Word
 from oddsmith.sim.graph.number import Number, number
@@ -17,6 +18,7 @@ from oddsmith.sim.language.throws import amounts, in_words, is_throw
 from oddsmith.sim.language.values import as_number
 from oddsmith.sim.language.vocabulary import Column
 from oddsmith.sim.pieces import choices
+from oddsmith.sim.pieces.any_order import kinds_in
 from oddsmith.sim.pieces.decks import Deck
 from oddsmith.sim.pieces.groups import Group
 from oddsmith.sim.pieces.members import Member, dice_in, has_column, read
@@ -111,9 +113,13 @@ class Pieces(Rolling):
             low, high = self.number(options[0]), self.number(up_to)
             return choices.in_range(self.dice, made, low, high)
         if len(options) == 1 and not isinstance(options[0], ast.List):
-            if not isinstance(group := self.value(options[0]), Group):
-                raise OddsmithError("choose() takes two options or more, a range or a group")
-            return choices.among_members(self.dice, made, group)
+            among = self.pool_or_value(options[0])
+            if not isinstance(among, Group | Pool | Hand):
+                raise OddsmithError(
+                    "choose() takes two options or more, a range, a group or a pool"
+                )
+            kinds = among.kinds if isinstance(among, Group) else kinds_in(among)
+            return choices.among_kinds(self.dice, made, kinds)
         listed = options[0].elts if isinstance(options[0], ast.List) else options
         labels = list(map(_option_label, listed))
         return choices.among_options(self.dice, made, labels, list(map(self._option, listed)))

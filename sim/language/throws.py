@@ -129,6 +129,8 @@ def read_as_pools(
                 waiting.append(pool)
             case ast.Call(ast.Name("count" | "nth" | "matches" | "straight"), [pool, *_]):
                 waiting.append(pool)
+            case ast.Call(ast.Name("choose"), [pool], [_]):
+                waiting.append(pool)
             case ast.Call(ast.Name("shuffle"), _, [ast.keyword(_, kept)]):
                 waiting.append(kept)
     found: set[str] = set()

@@ -228,7 +228,7 @@ class Scenario:
         alone = sum(not each.detail.solved for each in dice.choices) == len(choices)
         if alone and recorder.block is TOP:
             value = value.spoiled_by(recorder.value_of(TROUBLE))
-        dice.effort += 5 * play_best(choices, value, recorder.block).budget.spent
+        dice.effort += 50 * play_best(choices, value, recorder.block).budget.spent
 
     def _averaged(self, name: str, results: Mapping[str, Any]) -> Number:
         outcome = self.outcomes[name]

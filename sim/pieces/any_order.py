@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from oddsmith.sim import limits
@@ -46,7 +47,11 @@ def in_any_order(
         counts = [clip(x, 0, top) for x, top in zip(now.pop(left), most, strict=True)]
         at = dice.pick("Next", "those left", counts, kinds.labels)
         after = tuple(count - (at == each) for each, count in enumerate(counts))
-        return turn(now, kinds.at(at)) | {left: after}
+        names = (f"the number of {label} still to come" for label in kinds.labels)
+        dice.loop_states.append(SimpleNamespace(**dict(zip(names, after, strict=True))))
+        played = turn(now, kinds.at(at))
+        dice.loop_states.pop()
+        return played | {left: after}
 
     start = state | {left: tuple(kinds.counts)}
     turns = sum(kinds.counts, number(0))

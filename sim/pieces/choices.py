@@ -12,6 +12,7 @@ from oddsmith.sim.graph.choices import Decision
 from oddsmith.sim.graph.compound import Word, one_of
 from oddsmith.sim.graph.held import Held
 from oddsmith.sim.graph.number import Number, Value, ceil, floor, maximum, minimum, number
+from oddsmith.sim.pieces.any_order import Kinds
 from oddsmith.sim.pieces.groups import Group
 from oddsmith.sim.pieces.members import Member, Piece, label_of
 
@@ -61,16 +62,16 @@ def in_range(dice: Dice, made: Decision, low: Value, high: Value) -> Number:
     return chosen.failing(held < last, f"a choice has at most {limits.OPTIONS:,} options")
 
 
-def among_members(dice: Dice, made: Decision, group: Group) -> Member:
-    """Ties go to the first in the cast, however the group is sorted."""
-    _check_count(len(group.pieces))
-    nobody = ~group.any()
-    offered = [(count > 0).sound() for count in group.counts]
+def among_kinds(dice: Dice, made: Decision, kinds: Kinds) -> Any:
+    """One of a group's members, a hand's cards or a pool's dice."""
+    _check_count(len(kinds.labels))
+    nobody = maximum(0, *kinds.counts) == 0
+    offered = [(count > 0).sound() for count in kinds.counts]
     offered[0] |= nobody.sound()
-    made.labels = tuple(piece.label for piece in group.pieces)
+    made.labels = tuple(kinds.labels)
     place = dice.decide(made, number(0), number(len(offered) - 1), offered)
     cause = "choose() can be given a group with no members. Test it first, as in if foes[hp > 0]"
-    return Member(group.pieces, place.failing(nobody, cause).spoiled_by(nobody), dice, group.cards)
+    return kinds.at(place.failing(nobody, cause).spoiled_by(nobody))
 
 
 def _check_count(options: int) -> None:
@@ -93,7 +94,7 @@ def in_view(seen: Mapping[str, Any]) -> dict[str, Number | Word]:
             found |= {f"{piece.label} in {name}": count for piece, count in pairs}
         elif isinstance(value, Pool):
             counts = value.counts_so_far().items()
-            found |= {f"{name} at {face} or more": count for face, count in counts}
+            found |= {f"the number of {face}+ in {name}": count for face, count in counts}
         elif isinstance(value, Mapping):
             found |= in_view({f"{name}.{key}": each for key, each in value.items()})
     return found

@@ -78,9 +78,10 @@ class _Pile:
     @cached_property
     def keys(self) -> list[Held]:
         cards = enumerate(zip(_labels(list(self.copies)), self.copies.values(), strict=True))
-        deck = self.name.rpartition(": ")[2]
+        deck = self.name.rpartition("the deck ")[2]
         return [
-            Held(self, at, number(n), label=f"{card} left in {deck}") for at, (card, n) in cards
+            Held(self, at, number(n), label=f"copies of {card} in {deck}")
+            for at, (card, n) in cards
         ]
 
 

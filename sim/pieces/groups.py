@@ -160,6 +160,10 @@ class Group(Compound):
         return group._member(place.failing(~self.any(), _empty("random()")))
 
     @property
+    def kinds(self) -> Kinds:
+        return Kinds(self.counts, [piece.label for piece in self.pieces], self._member)
+
+    @property
     def _unordered(self) -> bool:
         return self.cards and not self.keys and len(self.pieces) > 1
 
@@ -234,9 +238,7 @@ class Group(Compound):
         """The loop behind `each` and `for`. Who takes part, and in what order, is settled first."""
         group, dice = self._thinned(), self.dice
         if group._unordered:
-            labels = [piece.label for piece in group.pieces]
-            kinds = Kinds(group.counts, labels, group._member)
-            return in_any_order(dice, name, kinds, state, going, turn, place)
+            return in_any_order(dice, name, group.kinds, state, going, turn, place)
         if (turns := group._fixed_turns()) is not None:
             for member, there in turns:
                 with dice.during(str(member)):

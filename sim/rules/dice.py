@@ -36,7 +36,7 @@ class Dice(rolling.Dice):
         for `strategy` to speak of, beside those of the loops that it is in."""
         made = choices.decision(self, name, most, least, seeing or {})
         if isinstance(options, Group):
-            return choices.among_members(self, made, options)
+            return choices.among_kinds(self, made, options.kinds)
         labels = [("no", "yes")[x] if isinstance(x, bool) else str(x) for x in options]
         return choices.among_options(self, made, labels, list(options))
 

@@ -80,6 +80,18 @@ def test_an_option_that_is_always_best_is_a_finding(rules_file):
     assert list(oddsmith.findings("gamble", rules=rules)["kind"]) == ["always best"]
 
 
+def test_a_table_names_only_options_on_offer_and_brings_play_to_an_end(rules_file):
+    def solved(lines):
+        text = f"[scenario.mine]\noutcomes = ['x']\nplay = '''\n{lines}\n'''"
+        return oddsmith.strategy("mine", rules=rules_file(text))
+
+    capped = solved("f = d4\nx = choose(1..min(f, 2), most=x)").table()
+    assert capped.to_numpy().tolist() == [["1", "1"], ["2 or more", "2"]]
+    free = solved("x = d20\nwhile choose('stop', 'again', most=x) == 'again':\n    x = d20")
+    assert free.table().to_numpy().tolist() == [["19 or less", "again"], ["20", "stop"]]
+    assert list(free.rules["loss"]) == [0]
+
+
 def test_a_rule_with_no_choice_has_no_strategy():
     with pytest.raises(oddsmith.OddsmithError, match="never comes to a choice"):
         oddsmith.strategy("tattoo.drain")

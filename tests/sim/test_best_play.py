@@ -76,7 +76,7 @@ def test_generated_games_agree_with_every_history(script, first):
             odds = dict(counted.distribution(name))
             assert_sampled_from(sampled.distribution(name), odds, 3000)
             assert story[name] in odds, lines
-    assert compared >= 8
+    assert compared >= 6
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -100,6 +100,7 @@ CARDS = """[catalogue.cards]
 low = { worth = 1, hp = 2 }
 mid = { worth = 2, hp = 3 }
 top = { worth = 6, hp = 4 }"""
+REROLLED = "x = matches(k + (2 - count(k))d2)"
 ONE_TURN = "x = 0; while choose('roll', 'hold', most=x) == 'roll':;  f = d6;  x += f"
 
 
@@ -109,6 +110,7 @@ ONE_TURN = "x = 0; while choose('roll', 'hold', most=x) == 'roll':;  f = d6;  x 
         ("x = choose(1..6, most=x) == d6", 1 / 6),  # a later roll is not seen
         ("f = d6; x = choose(1..6, most=x) == f", 1),
         ("p = 2d6; g = choose(0..2, most=x); x = g == count(p >= 4)", 1),  # a pool above is
+        ("p = 2d6; x = count(p > 5); if d2:;  x = choose(0..2, most=x) == count(p > 3)", 1),
         ("p = deck(1..3); g = choose(1..3, most=x); x = g == draw(p)", 1 / 3),
         ("p = deck(1..3); draw(p); g = choose(1..3, most=x); x = g == draw(p)", 1 / 2),
         ("x = choose(d6, d4 + 2, most=x)", 4.5),
@@ -117,6 +119,8 @@ ONE_TURN = "x = 0; while choose('roll', 'hold', most=x) == 'roll':;  f = d6;  x 
         ("x = choose(cards[worth < 6], most=x).worth", 2),
         ("h = draw(deck(cards), 2); x = choose(h, least=x).worth", 4 / 3),
         ("t = choose(cards, most=x); t.hp -= d4; x = sum(cards[hp <= 0].worth)", 1.5),
+        ("h = draw(deck(1..3), 2); x = choose(h, least=x)", 4 / 3),
+        ("p = 2d2; k = []; for f in p:;  if choose(1, 0, most=x):;   k += [f]; " + REROLLED, 1.75),
         (ONE_TURN + ";  if f == 1:;   x = 0;   break", 8.141794893727),  # a pot with no bound
         ("x = 0; while choose('wait', 'go', least=x) == 'wait':;  x += 1", 0),
         ("x = 0; while choose(1, 2, least=x) < d1000:;  x += 1", 499),

@@ -8,7 +8,7 @@ from oddsmith.sim.graph.number import Number, ceil, maximum, minimum, number, wh
 from oddsmith.sim.model.outcomes import Outcome, Outcomes, chance, cost, only_if
 from oddsmith.sim.model.scenario import scenario
 from oddsmith.sim.model.settings import Choice, Rule, Switch, Whole, knob, pick, reading
-from oddsmith.sim.rules.astral.forms import Carrier, OneForm, Targets
+from oddsmith.sim.rules.astral.forms import Carrier, OneForm, RitualTarget, Targets
 from oddsmith.sim.rules.astral.overstress import DIES, WHOLE_ESSENCE
 from oddsmith.sim.rules.astral.quest import Quester, quest_hours
 from oddsmith.sim.rules.shadowrun import Retries, Time, pool
@@ -22,7 +22,7 @@ CREATED = only_if(
 )
 
 
-class Ritual(OneForm, Targets, Carrier, Time):
+class Ritual(OneForm, RitualTarget, Carrier, Time):
     essence = WHOLE_ESSENCE
     ritual_dice = pool("Creator's ritual dice", 12, usual=(4, 20))
     stress_successes = pick(Whole("Ritual successes spent on stress", 4, 0, 20, usual=(0, 4)))
@@ -75,7 +75,7 @@ class Ritual(OneForm, Targets, Carrier, Time):
         return {"created": created, "karma": self.karma, "stress": stress, "dies": dies}
 
 
-class Creation(Ritual, Quester):
+class Creation(Ritual, Targets, Quester):
     design_dice = pool("Creator's enchanting skill plus specialization", 12, usual=(4, 20))
     design_quests = pick(Whole("Quests to ease the design", 0, 0, 10, usual=(0, 2)))
 

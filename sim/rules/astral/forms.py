@@ -131,9 +131,12 @@ class BuyingDown(Reduced):
         return self.buy_down_karma * minimum(steps, useful)
 
 
-class Targets(Fractions):
-    design_tn = knob(Rule("Design TN", "stress + complexity", ("stress", "complexity")))
+class RitualTarget(Fractions):
     ritual_tn = knob(Rule("Ritual TN", "4 + stress", ("stress", "complexity")))
+
+
+class Targets(RitualTarget):
+    design_tn = knob(Rule("Design TN", "stress + complexity", ("stress", "complexity")))
 
 
 class OneForm(Catalogue, BuyingDown):

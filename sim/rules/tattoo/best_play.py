@@ -1,6 +1,6 @@
 """A casting whose karma and successes are spent after the dice are seen."""
 
-from oddsmith.sim.graph.number import Number, maximum, number, where
+from oddsmith.sim.graph.number import Number, maximum, nearest, number, where
 from oddsmith.sim.model.outcomes import Outcome, Outcomes, cost
 from oddsmith.sim.model.scenario import scenario
 from oddsmith.sim.model.settings import Rule, knob
@@ -63,6 +63,8 @@ def best_play(dice: Dice, s: BestCasting) -> Outcomes:
     ]
     harm = s.harm_from(first, second, s.force)
     wearer_boxes = s.first_activation(dice, bound, maximum(successes - effect - for_time, 0))
-    hours = where(bound, s.time_taken(s.binding_karma(s.force), for_time), 0)
+    # In whole minutes, the worth is a plain sum, which keeps the game small.
+    minutes = nearest(60 * s.time_taken(s.binding_karma(s.force), for_time))
+    hours = where(bound, minutes, 0) / 60
     worth = s.aim(effect, s.force, wearer_boxes, harm["caster_boxes"], hours, caster.karma)
     return {"worth": worth, "effect": effect, "wearer_boxes": wearer_boxes, **harm, "hours": hours}

@@ -22,6 +22,7 @@ def strategy(found: Strategy, shape: Format) -> None:
         say(found.rule_told(name))
         if found.deciding(name):
             say(found.guide_told(name))
+        if len(guide) > 1:
             say()
             table(list(guide.columns), guide.to_numpy())
         say()
