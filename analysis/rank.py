@@ -73,7 +73,9 @@ def weightiest_inputs(
 
 def weightiest_readings(rule_sets: Sequence[RuleSet], method: Method) -> pd.DataFrame:
     """Each reading's largest effect at the defaults: on a chance, if any reading moves one."""
-    scenarios = [each for rules in rule_sets for each in rules.scenarios]
+    games = {x.scenario for rules in rule_sets for x in rules.questions if x.kind == "play"}
+    # Such a game has the readings of the scenario that it plays better, and is slower to solve.
+    scenarios = [x for rules in rule_sets for x in rules.scenarios if x.name not in games]
     rows = list(_reading_effects(scenarios, method, of_chance=True))
     rows = rows or list(_reading_effects(scenarios, method, of_chance=False))
 

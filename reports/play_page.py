@@ -53,8 +53,10 @@ def best_play(
 
 def _aim(scenario: Scenario) -> str:
     """A shipped rule says what it takes the table to want."""
-    aim = scenario.settings.get("aim") if scenario.shipped_in else None
-    return f"{aim.label}: {aim.words(scenario.values['aim'])}." if aim else ""
+    if not (scenario.shipped_in and (aim := scenario.settings.get("aim"))):
+        return ""
+    formula = aim.words(scenario.values["aim"])
+    return f"{aim.label}, by our guess: {formula.replace('_', ' ')}."
 
 
 def _against(study: Study, found: Strategy, question: Question) -> Iterator[Block]:
