@@ -65,21 +65,12 @@ class ChoicePoint:
         self.states = np.concatenate([np.r_[site.states] for site in self.sites])
         self.rows = np.concatenate([np.r_[site.rows] for site in self.sites])
         self.state_of = self.states.searchsorted(self.game.board.state_of[self.rows])
-        ranged = not self.decision.labels
-        place_of = {
-            x: at
-            for at, x in enumerate(
-                dict.fromkeys(x for site in self.sites for x in site.decision.labels)
-            )
-        }
-        codes = [
-            site.offered[1]
-            if ranged
-            else np.array([place_of[x] for x in site.decision.labels])[site.offered[1]]
-            for site in self.sites
-        ]
-        offered, self.option_of = np.unique(np.concatenate(codes), return_inverse=True)
-        self.options = [str(each) if ranged else list(place_of)[each] for each in offered]
+        offered = [site.offered[1] for site in self.sites]
+        labels = list(dict.fromkeys(x for site in self.sites for x in site.decision.labels))
+        for at, site in enumerate(self.sites if labels else ()):
+            offered[at] = np.array(list(map(labels.index, site.decision.labels)))[offered[at]]
+        distinct, self.option_of = np.unique(np.concatenate(offered), return_inverse=True)
+        self.options = [labels[each] if labels else str(each) for each in distinct]
 
     @cached_property
     def best(self) -> Array:

@@ -265,16 +265,17 @@ class Strategy:
         price = f"comes to {worth}, and so gives up {self.loss_in_words(loss)}"
         return f"Rule of thumb: {row['rule']}. That {price if loss else 'gives up nothing'}{rest}."
 
-    def guide_told(self, choice: str) -> str:
+    def turns_on(self, choice: str) -> str:
         names = listed(scale.name for scale in reversed(self.deciding(choice)))
+        return f"The best play turns on {names}" if names else "The best play is always the same"
+
+    def guide_told(self, choice: str) -> str:
         if not self._guides[choice]:
-            return (
-                f"The best play turns on {names}." if names else "The best play is always the same."
-            )
+            return f"{self.turns_on(choice)}."
         loss = self.rules["guide_loss"].tolist()[self.choices.index(choice)]
         price = "may never end" if math.isnan(loss) else f"gives up {self.loss_in_words(loss)}"
         rows = len(self._tables[choice])
-        told = f"The best play turns on {names}, in {rows:,} rows. This short form {price}"
+        told = f"{self.turns_on(choice)}, in {rows:,} rows. This short form {price}"
         return f"{told}{_if_not_on_offer(self.point(choice))}."
 
     def to_dict(self) -> dict[str, Any]:

@@ -37,9 +37,7 @@ def best_play(
             figure, (ax,) = panels(1, 2.3)
             found.plot(name, ax)
             ask = f"When is each option best in “{name}”?"
-            yield blocks.chart(
-                ask, found.guide_told(name).partition(", in ")[0].rstrip("."), figure, "Exact."
-            )
+            yield blocks.chart(ask, found.turns_on(name), figure, "Exact.")
         if name in telling[:_MOST_MAPS]:
             guide = found.guide(name)
             headings, note = list(map(sentence, guide.columns)), found.guide_told(name)

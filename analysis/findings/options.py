@@ -16,16 +16,10 @@ def empty_choices(scenario: Scenario) -> Iterator[Finding]:
     say = Wording(scenario)
     for point in choice_points(scenario) if makes_choices(scenario) else ():
         standings = {option: point.standing(at) for at, option in enumerate(point.options)}
-        # An option that is on offer only now and then can always be best without ending the choice.
-        winners = [
-            x
-            for at, x in enumerate(standings)
-            if not point.regrets[:, at].any() and standings[x] == "always"
-        ]
-        # Most numbers of a range are never best, and that is no flaw.
-        losers = [x for x, how in standings.items() if how == "never" and point.decision.labels]
-        if winners and list(standings.values()).count("never") < len(standings) - 1:
-            winners = []  # another ties with it somewhere
+        never = [option for option, how in standings.items() if how == "never"]
+        alone = len(never) == len(standings) - 1
+        winners = [option for option, how in standings.items() if how == "always" and alone]
+        losers = never if point.decision.labels else []  # most numbers of a range are never best
         if not (named := winners[:1] or losers[:_MOST_NAMED]):
             continue
         kind, aim = "always best" if winners else "never best", point.decision.aim

@@ -6,7 +6,7 @@ machine code.
 """
 
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +14,8 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from oddsmith.sim.errors import EndlessError, TooLargeError
-from oddsmith.sim.evaluate.assembly import Assembly, compiled
+from oddsmith.sim.evaluate.assembly import compiled
+from oddsmith.sim.evaluate.sweeper import sweeper
 from oddsmith.sim.graph.primitives import Array
 
 _BITS = 46  # of a worth, that a sweep must leave as they are
@@ -63,8 +64,15 @@ class Board:
         # SciPy numbers them from the end of play, but does not promise to.
         if (block.repeat(np.diff(graph.indptr)) < block[graph.indices]).any():
             count, block = 1, np.zeros(size, np.int32)
-        places = np.arange(size, dtype=np.int32)
-        return sparse.csr_array((self.order, (block[self.order], places)), (count, size))
+        blocks = _grouped(self.order, block, count)
+        # Cut off from its way back to its first state, a block mostly falls into a plain order.
+        is_first = np.zeros(size, bool)
+        is_first[blocks.data[blocks.indptr[1:] - 1]] = True
+        graph.data[is_first[graph.indices]] = 0
+        graph.eliminate_zeros()
+        parts, part = csgraph.connected_components(graph, connection="strong")
+        order = _grouped(self.order, part, parts).data
+        return _grouped(np.append(order[~is_first[order]], order[is_first[order]]), block, count)
 
     @cached_property
     def comes_back(self) -> Array:
@@ -77,7 +85,12 @@ class Board:
 
     def solved(self, gains: Array, bits: int = _BITS) -> Solution:
         """`gains` is what each row adds. An infinite loss bars a row. Ties go to the first."""
-        values = self.values(gains, bits)
+        try:
+            return self._taking_the_best(gains, self.values(gains, bits))
+        except TrapError:  # a leap too far can make stalling look better than it is
+            return self._taking_the_best(gains, self.values(gains, bits, leaps=False))
+
+    def _taking_the_best(self, gains: Array, values: Array) -> Solution:
         worths = gains + self.moves @ values
         slack = _TIE * (
             np.abs(np.nan_to_num(gains, posinf=0, neginf=0)) + self.moves @ np.abs(values)
@@ -87,9 +100,11 @@ class Board:
             raise TrapError(trapped, taken[trapped])
         return Solution(values, worths, taken)
 
-    def values(self, gains: Array, bits: int = _BITS) -> Array:
-        values, block = np.zeros(len(self.signs)), 0
-        while (block := self._sweep(gains, values, block, _SWEEPS, bits)) >= 0:
+    def values(self, gains: Array, bits: int = _BITS, leaps: bool = True) -> Array:
+        values, block, blocks = np.zeros(len(self.signs)), 0, self._blocks.shape[0]
+        while (
+            block := self._sweep(gains, values, range(block, blocks), _SWEEPS, bits, leaps)
+        ) >= 0:
             self._settle(gains, values, block)
             block += 1
         return values
@@ -109,13 +124,13 @@ class Board:
         return [*(np.ascontiguousarray(each, np.int32) for each in places), *numbers]
 
     def _sweep(
-        self, gains: Array, values: Array, first: int, sweeps: int, bits: int, count: int = 0
+        self, gains: Array, values: Array, blocks: range, sweeps: int, bits: int, leaps: bool
     ) -> int:
-        """Settle the blocks from this one on. Gives the first that would not settle, or -1."""
-        addresses = [each.ctypes.data for each in (*self._arrays, gains, values)]
-        stop = first + count if count else self._blocks.shape[0]
-        arguments = np.array([first, stop, sweeps, 2**bits, *addresses], np.int64)
-        return compiled(_sweeper())(arguments.ctypes.data)
+        """Gives the first of the blocks that would not settle, or -1."""
+        arrays = (*self._arrays, gains, values, np.empty_like(values))
+        numbers = (blocks.start, blocks.stop, sweeps, 2**bits, leaps)
+        arguments = np.array([*numbers, *(each.ctypes.data for each in arrays)], np.int64)
+        return compiled(sweeper())(arguments.ctypes.data)
 
     def _settle(self, gains: Array, values: Array, block: int) -> None:
         """Play leaves this block slowly, or not at all. Solve for its best play so far outright."""
@@ -139,9 +154,15 @@ class Board:
             elif len(states) <= _SOLVABLE:
                 stays = sparse.csc_array(sparse.eye_array(len(states)) - within)
                 values[states] += spsolve(stays, change)
-            if self._sweep(gains, values, block, sweeps, _BITS, count=1) < 0:
+            if self._sweep(gains, values, range(block, block + 1), sweeps, _BITS, False) < 0:
                 return
         raise TooLargeError("this game comes back to its states too often to be solved")
+
+
+def _grouped(states: Array, group: Array, count: int) -> Any:
+    """A sparse matrix with a row for each group, which lists its states in their order."""
+    places = np.arange(len(states), dtype=np.int32)
+    return sparse.csr_array((states, (group[states], places)), (count, len(states)))
 
 
 def _first_best(worths: Array, first_row: Array, slack: Array | float) -> Array:
@@ -166,59 +187,3 @@ def _trapped(moves: Any, leaving: Array | None = None) -> Array:
     closed[source[source != circle[moves.indices]]] = False
     closed[circle[sizes == 0 if leaving is None else leaving | (sizes == 0)]] = False
     return np.flatnonzero(circle == closed.argmax()) if closed.any() else np.empty(0, int)
-
-
-@cache
-def _sweeper() -> str:
-    code = Assembly()
-    first, stop, sweeps, parts = map(code.argument, range(4))
-    blocks, order, rows, moves, targets, chances, signs, gains, values = (
-        code.argument(place, "ptr") for place in range(4, 13)
-    )
-
-    def real(address: str, index: str | int = 0) -> str:
-        return code.let(f"load double, ptr {code.address(address, index)}")
-
-    def keep(address: str, value: str, index: str | int = 0) -> None:
-        code.do(f"store double {value}, ptr {code.address(address, index)}")
-
-    def variable(start: str) -> str:
-        keep(address := code.room_for("double"), start)
-        return address
-
-    def of(operation: str, a: object, b: object) -> str:
-        return code.let(f"{operation} double {a}, {b}")
-
-    def larger(a: str, b: str) -> str:
-        return code.let(f"select i1 {of('fcmp ogt', a, b)}, double {a}, double {b}")
-
-    def size(value: str) -> str:
-        return code.let(f"call double @llvm.fabs.f64(double {value})")
-
-    def span(starts: str, index: str) -> tuple[str, str]:
-        return code.get(starts, index, 32), code.get(starts, code.scalar("add", index, 1), 32)
-
-    def update(state: str, change: str, scale: str) -> None:
-        best, sign = variable("0xFFF0000000000000"), real(signs, state)  # minus infinity
-        with code.counting(*span(rows, state)) as row:
-            worth = variable(real(gains, row))
-            with code.counting(*span(moves, row)) as move:
-                onward = of("fmul", real(chances, move), real(values, code.get(targets, move, 32)))
-                keep(worth, of("fadd", real(worth), onward))
-            keep(best, larger(of("fmul", real(worth), sign), real(best)))
-        value = of("fmul", real(best), sign)
-        keep(change, larger(size(of("fsub", value, real(values, state))), real(change)))
-        keep(scale, larger(size(value), real(scale)))
-        keep(values, value, state)
-
-    with code.counting(first, stop) as block:
-        settled = code.label()
-        with code.counting(0, sweeps):
-            change, scale = variable("0.0"), variable("0.0")
-            with code.counting(*span(blocks, block)) as place:
-                update(code.get(order, place, 32), change, scale)
-            enough = of("fdiv", real(scale), code.let(f"sitofp i64 {parts} to double"))
-            code.jump_if(of("fcmp ole", real(change), enough), settled)
-        code.do(f"ret i64 {block}\n{settled}:")
-    code.do("ret i64 -1")
-    return str(code)

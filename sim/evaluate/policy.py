@@ -50,11 +50,7 @@ class _Index:
         values = values.astype(np.int64 if max(high, -low) < 2**61 else object) - low
         while span > 1:
             if self.size > 1 and self.size * span > self.room:
-                distinct, self.numbers, before = (
-                    *np.unique(self.numbers, return_inverse=True),
-                    self.numbers,
-                )
-                self.operand, self.size = self._entry(before, self.numbers), len(distinct)
+                self._close_up()
             base = min(span, self.room // self.size)
             digit = rest if base == span else self._line(Op.remainder, rest, base)
             if self.size > 1:
@@ -63,6 +59,11 @@ class _Index:
             self.operand, self.size = digit, self.size * base
             if (span := (span - 1) // base + 1) > 1:
                 rest, values = self._line(Op.quotient, rest, base), values // base
+
+    def _close_up(self) -> None:
+        distinct, numbers = np.unique(self.numbers, return_inverse=True)
+        self.operand = self._entry(self.numbers, numbers)
+        self.numbers, self.size = numbers, len(distinct)
 
     def _entry(self, places: Array, entries: Array) -> str:
         """A state that play cannot be in gets what the first one does."""
