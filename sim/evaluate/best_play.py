@@ -4,6 +4,8 @@ from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+import numpy as np
+
 from oddsmith.sim import limits
 from oddsmith.sim.errors import EndlessError, OddsmithError, TooLargeError, quoted
 from oddsmith.sim.evaluate.backwards import TrapError
@@ -158,17 +160,26 @@ def _endless(game: Game, trap: TrapError) -> EndlessError:
     )
 
 
+def _counts_of_values(game: Game, views: Mapping[str, Mapping[str, View]]) -> dict[str, int]:
+    """How many each has taken so far, at the choices and at the fullest stop."""
+    labels = {game.choices[x]: {n: view.label for n, view in views[x].items()} for x in views}
+    fullest = max(game.stops, key=lambda stop: stop.index.size)
+    anywhere = {name: label for each in labels.values() for name, label in each.items()}
+    rolls = {name: line.detail.name for name, line in game.made.items()}
+    counts: dict[str, int] = {}
+    for stop, named in [*labels.items(), (fullest, rolls | anywhere)]:
+        states = stop.index.states() if stop.index.size else {}
+        for name in (name for name in stop.index.names if name in named):
+            count = len(np.unique(states.get(name, ())))
+            counts[named[name]] = max(counts.get(named[name], 0), count)
+    return counts
+
+
 def _too_large(game: Game | None, rules: _Rules, first: Decision) -> OddsmithError:
-    spans: dict[str, tuple[int, str]] = {}
-    for choice, stop in game.choices.items() if game else ():
-        for name, view in rules.views[choice].items():
-            if name in stop.index.names:
-                values = {*stop.index.states()[name].tolist()} if stop.index.size else ()
-                told = f"{view.label} ({len(values):,} values)" if values else view.label
-                if len(values) != 1:
-                    spans[view.label] = max(spans.get(view.label, (0, "")), (len(values), told))
-    widest = [told for _, told in sorted(spans.values(), key=lambda x: -x[0])[:_MOST_NAMED]]
-    values_told = ", ".join(widest) or "the rolls that are made before it"
+    counts = _counts_of_values(game, rules.views) if game else {}
+    widest = sorted((x for x in counts if counts[x] != 1), key=lambda label: -counts[label])
+    told = [x + f" ({counts[x]:,} values)" * bool(counts[x]) for x in widest[:_MOST_NAMED]]
+    values_told = ", ".join(told) or "the rolls that are made before it"
     if game and game.is_runaway:
         return EndlessError(
             f"{first.place}: a choice lets play go on for ever, or makes {first.aim} unbounded: "
