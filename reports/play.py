@@ -13,6 +13,7 @@ from oddsmith.analysis.play_tables import OPTION
 from oddsmith.analysis.strategy import Strategy as Solved
 from oddsmith.analysis.words import figure, listed, percent
 from oddsmith.reports.style import COLOURS, fitted, legend, prepared, styled
+from oddsmith.sim.graph.primitives import Array
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -33,7 +34,7 @@ class Strategy(Solved):
         """The best option over the two values that tell most. Any others that decide it are held
         where play is most often."""
         from matplotlib import colormaps
-        from matplotlib.colors import ListedColormap
+        from matplotlib.collections import PolyCollection
         from matplotlib.patches import Patch
 
         point, ax = self.point(choice), prepared(ax)
@@ -56,8 +57,9 @@ class Strategy(Solved):
         colours: list[Any] = [COLOURS[at] for at in (0, 5, 2, 3, 4, 1)][: len(shown)]
         if len(shown) > len(COLOURS):
             colours = list(colormaps["viridis"](np.linspace(0, 1, len(shown))))
-        look: dict[str, Any] = {"origin": "lower", "aspect": "auto", "interpolation": "nearest"}
-        ax.imshow(grid, ListedColormap(colours), vmin=-0.5, vmax=len(shown) - 0.5, **look)
+        for at, each in enumerate(colours):
+            ax.add_collection(PolyCollection(_runs(grid == at), color=each, linewidth=0.3))
+        ax.set(xlim=(-0.5, grid.shape[1] - 0.5), ylim=(-0.5, grid.shape[0] - 0.5))
         ax.grid(False)
         for axis, scale in ((ax.xaxis, across), (ax.yaxis, up)):
             ticks = _ticks(scale)
@@ -107,6 +109,13 @@ class Strategy(Solved):
         picture = base64.b64encode(encoded(self.figure(), "png")).decode()
         parts.append(f'<img alt="The {OPTION} in each case" src="data:image/png;base64,{picture}">')
         return f'<div class="mathjax_ignore">{"".join(parts)}</div>'
+
+
+def _runs(cells: Array) -> list[Array]:
+    """A rectangle for each run of cells up a column, which keeps the map a small drawing."""
+    columns, rows = np.diff(cells.T, prepend=False, append=False).nonzero()
+    corners = zip(columns[::2], rows[::2], rows[1::2], strict=True)
+    return [np.array([(x, a), (x + 1, a), (x + 1, b), (x, b)]) - 0.5 for x, a, b in corners]
 
 
 def _ticks(scale: Scale) -> list[int]:

@@ -18,7 +18,7 @@ from oddsmith.sim.evaluate.states import Budget
 from oddsmith.sim.evaluate.totals import weigh
 from oddsmith.sim.graph.passes import fused
 from oddsmith.sim.graph.primitives import Array, Op
-from oddsmith.sim.graph.program import Line, Measure, Program, names_in
+from oddsmith.sim.graph.program import Line, Measure, Program, Statements, every_statement, names_in
 
 _TAIL = 1e-13  # of the outcome, that the states left unexplored could be worth
 _FIRST_LOOK = 24  # waves of exploring, after which the rest may be too unlikely to matter
@@ -40,7 +40,7 @@ class Game(Chain):
         routes.pass_the_tops()
         end = routes.stops[-1]
         self.choices = {x.line.target: x for x in routes.stops if x.line and x.line.op is Op.decide}
-        self.made = {x.line.target: x.line for x in routes.stops if x.line}  # rolls and choices
+        self.made = _sources(lines)
         for name, stop in self.choices.items():
             stop.opening = from_named_values(stop, named[name], lines)
         routes.find_needs({end: last})
@@ -194,3 +194,14 @@ class Game(Chain):
                     )
         places = np.concatenate(rows), np.concatenate(columns)
         return sparse.csr_array((np.concatenate(chances), places), shape)
+
+
+def _sources(lines: Statements) -> dict[str, Line]:
+    """For each value that follows from one roll or choice alone, that line."""
+    found: dict[str, Line] = {}
+    for line in (each for each in every_statement(lines) if isinstance(each, Line)):
+        if line.op in (Op.roll, Op.decide):
+            found[line.target] = line
+        elif len(line.reads) == 1 and line.reads[0] in found:
+            found[line.target] = found[line.reads[0]]
+    return found

@@ -43,11 +43,12 @@ class View(NamedTuple):
         return None
 
 
-def _unnamed(line: Line | None) -> str:
-    if line is None:
+def _unnamed(value: str, source: Line | None) -> str:
+    if source is None:
         return "another value"
-    name = line.detail.name.rpartition(": ")[2]
-    return f"a value from {name}" if line.op is Op.roll and line.detail.then else name
+    name = source.detail.name.rpartition(": ")[2]
+    worked_on = source.target != value or (source.op is Op.roll and source.detail.then)
+    return f"a value from {name}" if worked_on else name
 
 
 def _plain(value: Number | Word) -> str | float | None:
@@ -80,7 +81,7 @@ class Site:
             if view := self.views.get(name):
                 found[view.label] = view.shown(values[:size])
             elif name in self.columns:
-                label = _unnamed(self.game.made.get(name))
+                label = _unnamed(name, self.game.made.get(name))
                 found[label + f" ({len(found) + 1})" * (label in found)] = values[:size]
         return found
 
