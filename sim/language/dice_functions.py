@@ -104,8 +104,6 @@ class Rolling(ABC):
                 return self.added([self.among_dice(each) for each in terms(node)])
             case ast.List([]):
                 return Counted.of([])
-            case ast.List(faces):
-                return Hand(list(map(self.number, faces)))
         if not is_pool(node) or self._symbols(node):
             return self.value(node)
         return self._as_pool(node)
@@ -119,7 +117,8 @@ class Rolling(ABC):
     def among_dice(self, node: ast.expr) -> Any:
         if is_one_die(node) and isinstance(node, Written) and node.token.keep is None:
             return self._as_pool(node)
-        found = self.pool_or_value(node)
+        if isinstance(found := self.pool_or_value(node), list):
+            return Hand(list(map(as_number, found)))
         one_card = isinstance(node, ast.Call) and built_in(node) == "draw"
         alone = one_card or is_one_die(as_written(node, self.throws))
         return Hand([found]) if alone and isinstance(found, Number) else found
@@ -136,8 +135,6 @@ class Rolling(ABC):
         if isinstance(node, Written):
             return self._as_pool(node)
         found = self.among_dice(node)
-        if isinstance(found, list):
-            return Hand([as_number(each) for each in found])
         if isinstance(found, Pool | Hand):
             return found
         if isinstance(found, Group):

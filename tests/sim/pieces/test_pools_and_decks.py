@@ -100,6 +100,9 @@ def mean(rules_file):
     [
         ("for c in draw(deck(cards), 3):;  x = c.rank;  break", 3),
         ("for c in draw(deck(1..5), 3):;  x = 2 * x + c", 21),
+        ("for c in [1, 2, 3]:;  x = 10 * x + c", 123),  # a list, unlike a pool, has an order
+        ("good = ['hit', 'graze']; x = 'hit' in good", 1),
+        ("good = [1, 4..6]; x = d6 in good", 4 / 6),
         ("for c in 3d10:;  x = c", 5.5),
         ("for c in roll(2, d4 / 2):;  x = c", 1.25),
         ("for c in sorted(draw(deck(cards), 4), by=rank):;  x = c.rank", 4.8),
