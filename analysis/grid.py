@@ -69,6 +69,19 @@ class Grid:
             name: values[at] for (name, values), at in zip(self.axes.items(), position, strict=True)
         }
 
+    def part(self, at: int) -> "Grid":
+        """The cells at one value of the first axis."""
+        (name, values), *others = self.axes.items()
+        scenario = replace(self.scenario, changes={**self.scenario.changes, name: values[at]})
+        statistics = {outcome: found[:, at] for outcome, found in self.statistics.items()}
+        cells = (each[at, ...] for each in (self.trials, self.played, self.cut_off))
+        return Grid(scenario, dict(others), statistics, *cells)
+
+    def error(self, outcome: str) -> Array:
+        """The width of each mean's interval."""
+        found = self.of(outcome)
+        return np.nan_to_num(found.high - found.low)
+
     @property
     def method(self) -> str:
         return "sampled" if self.trials.any() else "exact"

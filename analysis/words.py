@@ -61,6 +61,15 @@ def bare(value: float, outcome: Outcome, error: float = 0) -> str:
     return percent(value, error) if outcome.yes_no else figure(value, error)
 
 
+def glance(mean: float, outcome: Outcome) -> str:
+    """Round enough to read in a table of many."""
+    if math.isnan(mean):
+        return "n/a"
+    if not outcome.yes_no:
+        return bare(round(mean, 1) if abs(mean) >= 1 else round(mean, 2), outcome)
+    return "<1%" if 0 < mean < 0.005 else ">99%" if 0.995 <= mean < 1 else f"{mean + 1e-12:.0%}"
+
+
 def precise(value: float, outcome: Outcome) -> str:
     """Five digits, for an exact answer."""
     if math.isnan(value):

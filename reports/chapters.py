@@ -12,7 +12,7 @@ from oddsmith.analysis.grid import Grid, failures_told
 from oddsmith.analysis.run import Run
 from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.wording import Wording
-from oddsmith.analysis.words import bare, listed, sentence, short
+from oddsmith.analysis.words import bare, glance, listed, sentence, short
 from oddsmith.reports import blocks
 from oddsmith.reports.blocks import Block
 from oddsmith.reports.figures import result_figure
@@ -20,7 +20,6 @@ from oddsmith.reports.play_page import best_play
 from oddsmith.reports.questions import question_chart
 from oddsmith.reports.study import Study
 from oddsmith.reports.style import with_unit
-from oddsmith.sim.model.outcomes import Outcome
 from oddsmith.sim.model.ruleset import Question, RuleSet
 from oddsmith.sim.model.scenario import Scenario
 
@@ -117,7 +116,7 @@ def _card_table(study: Study, question: Question, grid: Grid) -> Block:
     rows = [
         [
             say.option(down, value),
-            *(_cell(mean, ok, outcome) for mean, ok in zip(*row, strict=True)),
+            *(glance(mean, outcome) if ok else "n/a" for mean, ok in zip(*row, strict=True)),
         ]
         for value, *row in zip(axes[down], means, allowed, strict=True)
     ]
@@ -131,12 +130,3 @@ def _card_table(study: Study, question: Question, grid: Grid) -> Block:
         f"{forbidden}{failures_told(scenario, grid.failures, 'cell')}".strip(),
         group="".join(short(scenario.settings[each].label) for each in across),
     )
-
-
-def _cell(mean: float, allowed: bool, outcome: Outcome) -> str:
-    """Round enough to read at a glance."""
-    if not allowed or np.isnan(mean):
-        return "n/a"
-    if not outcome.yes_no:
-        return bare(round(mean, 1) if abs(mean) >= 1 else round(mean, 2), outcome)
-    return "<1%" if 0 < mean < 0.005 else ">99%" if 0.995 <= mean < 1 else f"{mean + 1e-12:.0%}"

@@ -13,10 +13,13 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from oddsmith.analysis.run import Run
+from oddsmith.analysis.words import sentence
 from oddsmith.reports.curves import bar_height, plot
 from oddsmith.reports.distributions import plot_distribution
 from oddsmith.reports.fonts import families_for
 from oddsmith.reports.labels import runs_across_a_choice, words_in
+from oddsmith.reports.matrices import Matchups, matrix_height, plot_matrix
+from oddsmith.reports.price_chart import plot_prices
 from oddsmith.reports.saving import replacing
 from oddsmith.reports.style import as_text, fitted, styled
 
@@ -29,7 +32,7 @@ _MOST_PANELS = 9
 
 @styled()
 def panels(count: int, height: float = 2.3, columns: int = 3) -> tuple[Figure, list[Axes]]:
-    columns = min(count, 2 if count == 4 else columns)
+    columns = min(count, columns, 2 if count == 4 else count)
     rows = math.ceil(count / columns)
     figure = Figure((WIDTH, height * rows))
     return figure, [figure.add_subplot(rows, columns, number + 1) for number in range(count)]
@@ -74,13 +77,29 @@ def result_figure(result: Run, against: Mapping[str, Run] | None = None, label: 
     return share_legend(figure)
 
 
-def sweep_figure(frame: pd.DataFrame) -> Figure:
+def price_figure(frame: pd.DataFrame) -> Figure:
+    figure, (ax,) = panels(1, 3.4)
+    plot_prices(frame, ax=ax)
+    return figure
+
+
+def matrix_panels(frame: pd.DataFrame, outcomes: Sequence[str]) -> Figure:
+    rows = frame[next(iter(frame.attrs["settings"]))].nunique()
+    figure, axes = panels(len(names := outcomes[:_MOST_PANELS]), matrix_height(rows), 1)
+    for name, ax in zip(names, axes, strict=True):
+        plot_matrix(frame, name, ax=ax)
+    return figure
+
+
+def sweep_figure(frame: pd.DataFrame, matrix: bool = False) -> Figure:
     names = list(frame.attrs["outcomes"])
     moving = [name for name in names if frame["mean"][frame["outcome"] == name].nunique() > 1]
     outcomes = frame.attrs["outcomes"]
-    figure = sweep_panels(
-        frame, [x for x in names if x in moving or outcomes[x]["of"]] or names, {}
-    )
+    shown = [x for x in names if x in moving or outcomes[x]["of"]] or names
+    if matrix:  # which has no number where the rules forbid
+        figure = matrix_panels(frame, [x for x in shown if not outcomes[x]["required"]] or shown)
+    else:
+        figure = sweep_panels(frame, shown, {})
     changes = "; ".join(f"{label}: {value}" for label, value in frame.attrs["changes"].items())
     return _titled(share_legend(figure), frame.attrs["question"], changes)
 
@@ -126,14 +145,19 @@ def encoded(figure: Figure, kind: str, dpi: int = 110) -> bytes:
 
 
 @contextmanager
-def chart_writer(path: Path) -> Iterator[Callable[[Any], None]]:
+def chart_writer(path: Path, matrix: bool = False) -> Iterator[Callable[[Any], None]]:
     with replacing(path, (".png", ".svg", ".pdf")) as write:
 
-        def draw(found: "Run | Strategy | pd.DataFrame") -> None:
+        def draw(found: "Run | Strategy | Matchups | pd.DataFrame") -> None:
             if isinstance(found, Run):
                 figure = _titled(result_figure(found), f"{found.scenario.question} ({found.basis})")
+            elif isinstance(found, Matchups):
+                figure = _titled(found.figure(), found.grid.scenario.question, found.basis)
+            elif isinstance(found, pd.DataFrame) and "curve" in found.attrs:
+                basis = sentence(found.attrs["basis"]) + "."
+                figure = _titled(price_figure(found), found.attrs["question"], basis)
             elif isinstance(found, pd.DataFrame):
-                figure = sweep_figure(found)
+                figure = sweep_figure(found, matrix)
             else:
                 figure = _titled(found.figure(), found.headline)
             write(encoded(figure, path.suffix[1:].lower(), dpi=160))

@@ -1,7 +1,5 @@
 """Best play as a map, and as it shows itself in a notebook."""
 
-import base64
-import html
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +10,7 @@ from oddsmith.analysis.choice_points import Scale
 from oddsmith.analysis.play_tables import OPTION
 from oddsmith.analysis.strategy import Strategy as Solved
 from oddsmith.analysis.words import figure, listed, percent
+from oddsmith.reports.display import notebook_html
 from oddsmith.reports.style import COLOURS, fitted, legend, prepared, styled
 from oddsmith.sim.graph.primitives import Array
 
@@ -98,17 +97,12 @@ class Strategy(Solved):
         return f"“{choice}”, for the {'most' if decision.sign > 0 else 'least'} {self.outcome}"
 
     def _repr_html_(self) -> str:
-        from oddsmith.reports.figures import encoded
-
-        parts = [f"<b>{html.escape(self.headline)}.</b>"]
+        parts: list[str | pd.DataFrame] = [f"{self.headline}."]
         for name in self.choices:
             words = f"{self.title(name)}. {self.rule_told(name)} {self.guide_told(name)}"
             options = pd.DataFrame(list(self.option_rows(name)), columns=OPTION_HEADINGS)
-            tables = (each.to_html(index=False) for each in (self.guide(name), options))
-            parts += [f"<p>{html.escape(words)}</p>", *tables]
-        picture = base64.b64encode(encoded(self.figure(), "png")).decode()
-        parts.append(f'<img alt="The {OPTION} in each case" src="data:image/png;base64,{picture}">')
-        return f'<div class="mathjax_ignore">{"".join(parts)}</div>'
+            parts += [words, self.guide(name).reset_index(drop=True), options]
+        return notebook_html(parts, self.figure(), f"The {OPTION} in each case")
 
 
 def _runs(cells: Array) -> list[Array]:

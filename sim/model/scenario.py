@@ -184,6 +184,15 @@ class Scenario:
         """The outcomes that say whether the rules allow a case."""
         return [name for name, outcome in self.outcomes.items() if outcome.required]
 
+    @property
+    def costs(self) -> list[str]:
+        return [name for name, outcome in self.outcomes.items() if outcome.cost]
+
+    @property
+    def benefits(self) -> list[str]:
+        """The outcomes of which more is good."""
+        return [name for name, each in self.outcomes.items() if each.good and not each.required]
+
     def with_role(self, *roles: str) -> list[str]:
         return [name for name, setting in self.settings.items() if setting.role in roles]
 

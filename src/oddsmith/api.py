@@ -8,7 +8,9 @@ from oddsmith.calls import (
     explain,
     explore,
     findings,
+    matchups,
     odds,
+    price,
     rank,
     report,
     run,
@@ -21,7 +23,9 @@ from oddsmith.calls import (
 )
 from oddsmith.reports.curves import plot
 from oddsmith.reports.display import Result
+from oddsmith.reports.matrices import Matchups, plot_matrix
 from oddsmith.reports.play import Strategy
+from oddsmith.reports.price_chart import plot_prices
 from oddsmith.reports.rankings import plot_rank, plot_rolls
 from oddsmith.sim.dice.die import Die
 from oddsmith.sim.errors import OddsmithError, TooLargeError
@@ -55,6 +59,7 @@ __all__ = [
     "Dice",
     "Die",
     "Example",
+    "Matchups",
     "Number",
     "OddsmithError",
     "Outcome",
@@ -85,14 +90,18 @@ __all__ = [
     "knob",
     "lab",
     "look_up",
+    "matchups",
     "maximum",
     "minimum",
     "nearest",
     "odds",
     "pick",
     "plot",
+    "plot_matrix",
+    "plot_prices",
     "plot_rank",
     "plot_rolls",
+    "price",
     "rank",
     "reading",
     "report",

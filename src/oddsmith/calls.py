@@ -16,17 +16,19 @@ from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 import numpy as np
 import pandas as pd
 
-from oddsmith.analysis import audit, listing, story
+from oddsmith.analysis import audit, listing, prices, story
 from oddsmith.analysis import compare as comparing
 from oddsmith.analysis import findings as finding
 from oddsmith.analysis import rank as ranking
 from oddsmith.analysis.compare import Comparison
+from oddsmith.analysis.matchups import matchup_grid, rival_settings
 from oddsmith.analysis.method import Method, Options
 from oddsmith.analysis.run import each_trial
 from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.tune import Search
 from oddsmith.analysis.tuning import Tuning
 from oddsmith.reports.display import Result
+from oddsmith.reports.matrices import Matchups
 from oddsmith.reports.play import Strategy
 from oddsmith.sim.errors import OddsmithError
 from oddsmith.sim.model.scenario import Scenario
@@ -275,6 +277,60 @@ def tune(
     with _measuring(options) as method:
         sign = 1 if maximize else -1
         return Search(book, chosen, axes, wanted, span, objective, sign, method).run()
+
+
+def price(
+    scenario: Subject,
+    settings: Changes = None,
+    *,
+    over: str | Mapping[str, Any] | None = None,
+    value: str | None = None,
+    cost: str | None = None,
+    across: str | Sequence[str] | Changes = None,
+    rules: Rules = None,
+    character: str | None = None,
+    **options: Unpack[Options],
+) -> pd.DataFrame:
+    """What each option of `over` gives and costs, averaged `across` situations, and a fair price.
+
+    Where the scenario has only one pick, one good outcome or one cost, that need not be named.
+    """
+    chosen = _chosen(scenario, settings, rules, character)
+    over = over or prices.only("what to price", "over", chosen.with_role("pick"))
+    value = value or prices.only("what an option gives", "value", chosen.benefits)
+    cost = cost or prices.only("what an option costs", "cost", chosen.costs)
+    priced, span = chosen.varied(_named(over)), chosen.varied(_named(across))
+    if len(priced) > 1:
+        raise OddsmithError("price one setting at a time")
+    _not_both(chosen, settings, priced | span)
+    outcomes = [chosen.outcome_named(value), chosen.outcome_named(cost)]
+    with _measuring(options) as method:
+        grid = prices.price_grid(chosen, priced, span, outcomes, method)
+        return prices.PriceList(grid, *outcomes).check().frame()
+
+
+def matchups(
+    scenario: Subject,
+    settings: Changes = None,
+    *,
+    between: str | Sequence[str] | Changes = None,
+    outcome: str | None = None,
+    rules: Rules = None,
+    character: str | None = None,
+    **options: Unpack[Options],
+) -> Matchups:
+    """Each option of one setting against each of another, and the best mix of picks.
+
+    By default that is `between` two settings with the same options, on the one good outcome.
+    """
+    chosen = _chosen(scenario, settings, rules, character)
+    sides = between.split(",") if isinstance(between, str) else between or rival_settings(chosen)
+    axes = chosen.varied(_named(sides))
+    _not_both(chosen, settings, axes)
+    aims = chosen.benefits or list(chosen.outcomes)
+    name = chosen.outcome_named(outcome or prices.only("what counts", "outcome", aims))
+    with _measuring(options) as method:
+        return Matchups(matchup_grid(chosen, axes, name, method), name)
 
 
 def findings(

@@ -91,14 +91,17 @@ def sweep(
     sets: Sets = None,
     rules: Rules = None,
     character: Character = None,
+    matrix: Annotated[
+        bool, Option("--matrix", help="Print and draw two varied settings as a matrix.")
+    ] = False,
     plot: Plot = None,
     shape: Shape = Format.table,
 ) -> None:
     """Run a scenario over ranges of settings."""
-    from oddsmith.cli import screens
+    from oddsmith.cli import balance_screens, screens
 
     varied, settings = pairs("--vary", vary, bare=True), pairs("--set", sets)
-    with screens.chart_file(plot) as chart, work as options:
+    with screens.chart_file(plot, matrix) as chart, work as options:
         frame = oddsmith.sweep(
             scenario,
             varied,
@@ -109,7 +112,10 @@ def sweep(
             **options,
         )
         chart(frame)
-    screens.sweep(frame, shape)
+    if matrix:
+        balance_screens.matrices(frame, shape)
+    else:
+        screens.sweep(frame, shape)
 
 
 @command(context_settings={"ignore_unknown_options": True})  # an expression may start with -
@@ -294,6 +300,77 @@ def tune(
             **options,
         )
     verdicts.tuning(tuning, shape, top)
+
+
+@command()
+@measuring()
+def price(
+    work: Work,
+    scenario: Name,
+    over: Annotated[
+        str | None, Option(metavar="NAME[=VALUES]", help="The setting whose options are priced.")
+    ] = None,
+    value: Annotated[str | None, Option(metavar="OUTCOME", help="What an option gives.")] = None,
+    cost: Annotated[str | None, Option(metavar="OUTCOME", help="What an option costs.")] = None,
+    across: Annotated[
+        list[str] | None, Option(metavar="NAME[=VALUES]", help="Average over these. Repeatable.")
+    ] = None,
+    sets: Sets = None,
+    rules: Rules = None,
+    character: Character = None,
+    plot: Plot = None,
+    shape: Shape = Format.table,
+) -> None:
+    """Name the bargains and the rip-offs in a list, and suggest prices."""
+    from oddsmith.cli import balance_screens, screens
+
+    with screens.chart_file(plot) as chart, work as options:
+        frame = oddsmith.price(
+            scenario,
+            pairs("--set", sets),
+            over=pairs("--over", [over] if over else [], bare=True),
+            value=value,
+            cost=cost,
+            across=pairs("--across", across, bare=True),
+            rules=rules,
+            character=character,
+            **options,
+        )
+        chart(frame)
+    balance_screens.prices(frame, shape)
+
+
+@command()
+@measuring()
+def matchups(
+    work: Work,
+    scenario: Name,
+    between: Annotated[
+        list[str] | None,
+        Option(metavar="NAME,NAME", help="Rows, then columns. Or twice, as NAME=VALUES."),
+    ] = None,
+    outcome: Annotated[str | None, Option(metavar="NAME", help="What counts.")] = None,
+    sets: Sets = None,
+    rules: Rules = None,
+    character: Character = None,
+    plot: Plot = None,
+    shape: Shape = Format.table,
+) -> None:
+    """Show who beats whom, and the best mix of picks."""
+    from oddsmith.cli import balance_screens, screens
+
+    with screens.chart_file(plot) as chart, work as options:
+        found = oddsmith.matchups(
+            scenario,
+            pairs("--set", sets),
+            between=pairs("--between", between, bare=True),
+            outcome=outcome,
+            rules=rules,
+            character=character,
+            **options,
+        )
+        chart(found)
+    balance_screens.matchups(found, shape)
 
 
 @command()

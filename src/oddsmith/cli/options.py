@@ -63,6 +63,8 @@ Top = Annotated[int, Option(min=0, help="Rows in the table; 0 for all.")]
 def pairs(flag: str, items: list[str] | None, *, bare: bool = False) -> dict[str, Any]:
     """NAME=VALUE items. With `bare`, a name alone stands for its usual values."""
     found: dict[str, Any] = {}
+    if bare:  # names alone can share one option, as in hero,rival
+        items = [x for item in items or () for x in ([item] if "=" in item else item.split(","))]
     for item in items or ():
         name, equals, value = item.partition("=")
         if not name.strip() or not (equals or bare):
