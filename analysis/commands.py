@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from oddsmith.sim.model.scenario import Scenario
 
@@ -10,6 +10,10 @@ from oddsmith.sim.model.scenario import Scenario
 def assignment(scenario: Scenario, name: str, values: Sequence[object]) -> str:
     plain = (str(scenario.settings[name].plain(value)) for value in values)
     return shell_word(f"{name}={','.join(plain)}")
+
+
+def as_sets(settings: Mapping[str, object]) -> str:
+    return " ".join(f"--set {shell_word(f'{name}={x}')}" for name, x in settings.items())
 
 
 def shell_word(word: str) -> str:

@@ -74,8 +74,17 @@ class Grid:
         (name, values), *others = self.axes.items()
         scenario = replace(self.scenario, changes={**self.scenario.changes, name: values[at]})
         statistics = {outcome: found[:, at] for outcome, found in self.statistics.items()}
-        cells = (each[at, ...] for each in (self.trials, self.played, self.cut_off))
-        return Grid(scenario, dict(others), statistics, *cells)
+        trials, played, cut_off = (x[at, ...] for x in (self.trials, self.played, self.cut_off))
+        return Grid(scenario, dict(others), statistics, trials, played, cut_off)
+
+    def averaged_over(self, count: int) -> "Grid":
+        """Without its last so many axes, whose cells count evenly."""
+        last = tuple(range(-count, 0))
+        axes = dict(list(self.axes.items())[: len(self.axes) - count])
+        statistics = {name: found.mean(axis=last) for name, found in self.statistics.items()}
+        trials, cut_off = (np.asarray(x.max(axis=last)) for x in (self.trials, self.cut_off))
+        played = np.asarray(self.played.all(axis=last))
+        return Grid(self.scenario, axes, statistics, trials, played, cut_off)
 
     def error(self, outcome: str) -> Array:
         """The width of each mean's interval."""

@@ -1,9 +1,9 @@
 """Every option of one setting against every option of another, and the best mix of picks."""
 
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -43,9 +43,12 @@ def matchup_grid(scenario: Scenario, between: Axes, outcome: str, method: Method
     (down, rows), (across, columns) = between.items()
     if (allowed := grid.allowed()).any() and not allowed.all():
         between = {
-            down: list(compress(rows, allowed.any(axis=1).tolist())),
-            across: list(compress(columns, allowed.any(axis=0).tolist())),
+            down: [row for at, row in enumerate(rows) if allowed[at].any()],
+            across: [column for at, column in enumerate(columns) if allowed[:, at].any()],
         }
+        for name, values in grid.axes.items():
+            if gone := [Wording(scenario).pick(name, x) for x in values if x not in between[name]]:
+                warnings.warn(f"left out, as the rules do not allow: {listed(gone)}", stacklevel=3)
         grid = survey(scenario, between, method, needed)
     for position in np.argwhere(~grid.allowed() | np.isnan(grid.mean(outcome))):
         where = Wording(scenario).situation(grid.values_at(position))

@@ -62,7 +62,8 @@ class PriceList:
     @cached_property
     def options(self) -> list[Any]:
         """Those that the rules allow somewhere."""
-        return [self.grid.axes[self.over][at] for at in np.flatnonzero(self._usable.any(axis=1))]
+        usable = np.flatnonzero(self._usable.any(axis=1)).tolist()
+        return [self.grid.axes[self.over][at] for at in usable]
 
     def _averaged(self, cells: Array) -> Array:
         counts = self._usable.sum(axis=1)
@@ -84,6 +85,10 @@ class PriceList:
     @cached_property
     def _curve(self) -> PriceCurve:
         return PriceCurve.through(self._sign * self.values, self.costs)
+
+    @property
+    def rises(self) -> bool:
+        return bool(self._curve.slope)
 
     def fair_at(self, values: Array) -> Array:
         return self._curve(self._sign * values)
@@ -138,7 +143,7 @@ class PriceList:
 
     def sentences(self) -> Iterator[str]:
         say = Wording(self.grid.scenario)
-        if not self._curve.slope:
+        if not self.rises:
             yield (
                 f"These prices do not rise with {say.outcome(self.value)}, so the fair price is "
                 "just the middle one."
@@ -147,7 +152,8 @@ class PriceList:
         for verdict in (BARGAIN, RIP_OFF):
             named = [
                 f"{say.pick(self.over, self.options[at])} at "
-                f"{say.number(self.cost, self.costs[at])} (try {say.number(self.cost, self.suggested[at])})"
+                f"{say.number(self.cost, self.costs[at])} "
+                f"(try {say.number(self.cost, self.suggested[at])})"
                 for at in worst_first
                 if self.verdicts[at] == verdict
             ]
@@ -180,11 +186,13 @@ class PriceList:
         frame.attrs["sentences"] = list(self.sentences())
         return frame
 
-    def as_cells(self, scenario: Scenario, method: Method) -> dict[Any, dict[str, Fraction]]:
+    def as_cells(
+        self, scenario: Scenario, method: Method, options: Sequence[Any]
+    ) -> dict[Any, dict[str, Fraction]]:
         """For each option whose price is simply a cell: the edit that gives its suggested one."""
         found = {}
         for option, cost, suggested in zip(self.options, self.costs, self.suggested, strict=True):
-            if suggested == cost:
+            if suggested == cost or option not in options:
                 continue
             there, price = scenario.changed({self.over: option}), Fraction(f"{suggested:.9f}")
             for name in _cells_holding(there, option, cost):

@@ -128,15 +128,21 @@ class Scout:
         places = zip(self.axes.items(), point, self._start, strict=True)
         return {name: values[at] for (name, values), at, start in places if at != start}
 
-    def simplest(self, situations: Array, sizes: Array) -> dict[str, Any]:
+    def simplest(self, situations: Array, sizes: Array) -> int:
         """Of these, the largest among those that change the fewest inputs."""
         changed = (self.points[situations] != self._start).sum(axis=1)
-        return self.changes(situations[np.lexsort((-sizes.round(9), changed))[0]])
+        return int(situations[np.lexsort((-sizes.round(9), changed))[0]])
+
+    def begin(self) -> None:
+        """Try the defaults."""
+        if not self._tried:
+            self._stop += self.method.meter.spent
+            self._cell = self._try(self._start[None])
 
     def spread(self) -> None:
         """Try the defaults, then every combination, or else as many as half the effort buys."""
-        self._stop += self.method.meter.spent
-        self._cell = play = self._try(self._start[None])
+        self.begin()
+        play = int(self._cell)
         if self.sampled:  # so that each case does not first try for exact odds
             self._quick = replace(self._quick, exact=False)
             self._stop += play

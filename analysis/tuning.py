@@ -28,6 +28,14 @@ class Tuning:
     faults: pd.DataFrame  # the candidates that cannot be played, and why
 
     @property
+    def edit(self) -> dict[str, Any]:
+        """What the best solution changes. It is empty if there is none."""
+        best = pd.DataFrame(self.solutions["settings"])[:1].to_dict("records")
+        now = self.scenario
+        chosen = {str(name): value for row in best for name, value in row.items()}
+        return {n: x for n, x in chosen.items() if now.settings[n].read(x) != now.values[n]}
+
+    @property
     def faults_told(self) -> str:
         """One sentence for the candidates that could not be judged, or none."""
         if self.faults.empty:

@@ -7,10 +7,10 @@ from operator import attrgetter
 import numpy as np
 
 from oddsmith.analysis.choice_points import choice_points, makes_choices
-from oddsmith.analysis.findings import with_conditions
 from oddsmith.analysis.grid import Grid, failures_told
 from oddsmith.analysis.run import Run
 from oddsmith.analysis.sweeps import survey
+from oddsmith.analysis.verdicts import with_conditions
 from oddsmith.analysis.wording import Wording
 from oddsmith.analysis.words import bare, glance, listed, sentence, short
 from oddsmith.reports import blocks

@@ -4,9 +4,12 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import count
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from oddsmith.sim.errors import OddsmithError
+from oddsmith.sim.rulesfile.catalogues import still_there
+from oddsmith.sim.rulesfile.rulebook import Rulebook
+from oddsmith.sim.rulesfile.rules_file import FORMAT
 from oddsmith.sim.rulesfile.toml import parse, read_text
 
 
@@ -36,6 +39,31 @@ def replacing(path: Path, suffixes: Sequence[str]) -> Iterator[Callable[[bytes],
         yield write
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def new_rules_file(path: Path) -> Iterator[Callable[[Rulebook], None]]:
+    """A function that writes rules at `path`, with their spreadsheets beside them."""
+    if os.path.lexists(path):
+        raise OddsmithError(f"{path} is already there. Choose another name")
+
+    def save(book: Rulebook) -> None:
+        sheets = book.spreadsheets.items()
+        missing = {
+            path.parent.joinpath(*PureWindowsPath(file).parts): content
+            for file, content in sheets
+            if not still_there({file: content}, path.parent)
+        }
+        for other in filter(os.path.lexists, missing):
+            raise OddsmithError(f"cannot write {path}: another {other.name} is in its folder")
+        for copy, content in missing.items():
+            with _explained(copy):
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                copy.write_bytes(content)
+        write((book.text or f"format = {FORMAT}\n").encode())
+
+    with replacing(path, [".toml"]) as write:
+        yield save
 
 
 def _holds_rules(path: Path) -> bool:

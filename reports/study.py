@@ -8,10 +8,11 @@ import pandas as pd
 
 from oddsmith.analysis.audit import audit
 from oddsmith.analysis.compare import Comparison, compare
-from oddsmith.analysis.findings import findings
+from oddsmith.analysis.findings.search import Inspection
 from oddsmith.analysis.method import Method
 from oddsmith.analysis.questions import card_questions, chart_questions
 from oddsmith.analysis.rank import weightiest_inputs, weightiest_readings
+from oddsmith.analysis.verdicts import verdicts
 from oddsmith.analysis.windows import within_reach
 from oddsmith.analysis.wording import Wording
 from oddsmith.sim.model.ruleset import Question, RuleSet
@@ -52,7 +53,7 @@ class Study:
 
     @cached_property
     def findings(self) -> pd.DataFrame:
-        found = findings(self.book, self.rule_sets, self.method)
+        found = verdicts(Inspection.of(self.book, self.method), self.subjects, 0)
         return found[(found["size"] >= _WORTH_PRINTING) | (found["kind"] == "reversal")]
 
     @cached_property

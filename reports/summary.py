@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from oddsmith.analysis.candidates import check_target
 from oddsmith.analysis.compare import DEFAULTS
-from oddsmith.analysis.findings import COVERED, with_conditions
 from oddsmith.analysis.method import cut_off_told
 from oddsmith.analysis.run import Run
 from oddsmith.analysis.sweeps import survey
-from oddsmith.analysis.tune import check_target
+from oddsmith.analysis.verdicts import COVERED, with_conditions
 from oddsmith.analysis.wording import Wording
 from oddsmith.analysis.words import bare, one_in, sentence, span
 from oddsmith.reports import blocks

@@ -41,3 +41,4 @@ CATALOGUE_CELLS = 300_000
 SPREADSHEET_BYTES = 20_000_000
 MEMBERS = 100  # of a group
 CARDS = 1_000  # in a deck
+TUNED = 400  # settings that one search may vary

@@ -1,224 +1,208 @@
-"""Cliffs, flat spots and reversals: what goes wrong along one number."""
+"""The worst flaw of each shape along each input, put into words."""
 
-from collections.abc import Hashable, Iterator, Mapping
-from itertools import compress, pairwise
-from typing import Any
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from oddsmith.analysis.findings.finding import Finding, faults
-from oddsmith.analysis.grid import Grid, finely
+from oddsmith.analysis.findings.finding import Finding, Probe, faults
+from oddsmith.analysis.findings.lines import Line, Lines, lines_in, watched
+from oddsmith.analysis.findings.shapes import ALONG_A_CHOICE, ALONG_A_NUMBER, Mark
+from oddsmith.analysis.grid import Grid
 from oddsmith.analysis.method import Method
-from oddsmith.analysis.scout import Scout
-from oddsmith.analysis.statistics import SAME, cohens_h
 from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.wording import Wording
 from oddsmith.analysis.words import one_in
-from oddsmith.sim.graph.primitives import Array
 from oddsmith.sim.model.scenario import Scenario
 from oddsmith.sim.model.settings import Amount
 
-_CLIFF = 0.15  # the least jump, as a share of the outcome's scale
-_STEEPER = 2.5  # how many times more than its neighbours a step must jump
-_NOTICEABLE = 0.02  # the least jump beside a flat spot
-_REVERSAL = 0.005
-_USUAL = 0.2  # an average given something rarer tells of freak rolls, not of the rule
+_PER_CHANGE = 0.6  # a flaw counts for less with each thing that must differ for it to show
+_MOST_CHANGES = 3
+_STILL_A_RULE = 0.1  # a fix must leave this much of what the input does
 
 
-def along_numbers(scenario: Scenario, method: Method, effort: int) -> Iterator[Finding]:
-    """Along each number at the defaults, and then in other situations as far as effort allows."""
-    outcomes = [name for name, outcome in scenario.outcomes.items() if not outcome.required]
-    outcomes = [name for name in outcomes if scenario.outcomes[name].good is not None] or outcomes
-    needed = [name for name, each in scenario.outcomes.items() if each.required or name in outcomes]
-    inputs = scenario.with_role("input", "pick")
-    numbers = [name for name in inputs if isinstance(scenario.settings[name], Amount)]
-    for name in numbers:
-        usual = sorted(scenario.usual(name))
-        values = usual if method.exact is False else finely(scenario.settings[name], usual)
-        began, share = method.meter.spent, effort // len(numbers)
-        grid = survey(scenario, {name: values}, method, needed, tolerant=True)
-        yield from faults(scenario, grid.failures)
-        scout = Scout([scenario], needed, method, share, along=name)
-        if further := bool(scout.axes) and 4 * (method.meter.spent - began) < share:
-            scout.spread()
-            yield from faults(scenario, scout.failures)
-        for outcome in outcomes:
-            found = []
-            if _has_value(grid, outcome).sum() >= 3:
-                curve = _Curve(grid, name, outcome, fine=len(values) > len(usual))
-                found = [curve.cliff(method), curve.reversal(), curve.flat_spot()]
-            kinds = {each.kind for each in found if each}
-            yield from filter(None, found)
-            if further:
-                yield from _elsewhere(scout, name, outcome, {"cliff", "reversal"} - kinds)
+def along_inputs(scenario: Scenario, method: Method, effort: int) -> Iterator[Finding]:
+    lines = Lines(scenario, method, effort)
+    worst: dict[Hashable, _Flaw] = {}
+    for line in lines:
+        for kind, shape in (ALONG_A_NUMBER if line.ordered else ALONG_A_CHOICE).items():
+            if len(line.changes) <= _MOST_CHANGES and (mark := shape(line)):
+                flaw, key = _Flaw(scenario, kind, line, mark), (kind, line.setting, line.name)
+                if key not in worst or flaw.rank > worst[key].rank:
+                    worst[key] = flaw
+    yield from faults(scenario, lines.failures)
+    yield from (flaw.finding(method) for flaw in worst.values())
 
 
-def _has_value(grid: Grid, outcome: str) -> Array:
-    has_value = grid.allowed() & ~np.isnan(grid.mean(outcome))
-    if (condition := grid.scenario.outcomes[outcome].given) in grid.statistics:
-        has_value &= grid.mean(condition) >= _USUAL
-    return has_value
+@dataclass(frozen=True)
+class _Flaw:
+    scenario: Scenario
+    kind: str
+    line: Line
+    mark: Mark
 
+    @property
+    def size(self) -> float:
+        return min(self.mark.size, 1) * _PER_CHANGE ** len(self.line.changes)
 
-def _elsewhere(scout: Scout, name: str, outcome: str, kinds: set[str]) -> Iterator[Finding]:
-    """A flaw that the defaults hide, in the situation nearest to them that shows it."""
-    scenario, sight = scout.scenario, scout.sight
-    what, row = scenario.outcomes[outcome], scout.outcomes.index(outcome)
-    lines = np.where(sight.allowed, sight.means[:, row], np.nan)
-    scale = 1.0 if what.yes_no else max(1.0, np.nan_to_num(np.abs(lines)).max())
-    noise = 2 * sight.errors[:, row].max(axis=0)
-    jumps = np.nan_to_num(np.abs(np.diff(lines, axis=0)))
-    inner, beside = jumps[1:-1], np.maximum(jumps[:-2], jumps[2:])
-    sizes = {"cliff": (inner * (inner >= _STEEPER * beside)).max(axis=0, initial=0) / _CLIFF}
-    if (better := scenario.settings[name].better) and what.good is not None:
-        merit = lines[::better] * (1 if what.good else -1)
-        drops = np.nan_to_num(np.fmax.accumulate(merit) - merit)
-        sizes["reversal"] = np.maximum(drops.max(axis=0) - noise, 0) / _REVERSAL
-    for kind in sorted(kinds & sizes.keys()):
-        shows = np.flatnonzero(sizes[kind] >= scale)
-        if not shows.size or not (changes := scout.simplest(shows, sizes[kind][shows])):
-            continue
-        there = scenario.changed(changes)
-        grid = survey(there, {name: scout.options}, scout.method, scout.outcomes, tolerant=True)
-        if _has_value(grid, outcome).sum() >= 3:
-            curve = _Curve(grid, name, outcome, fine=False, changes=changes)
-            if found := curve.cliff(scout.method) if kind == "cliff" else curve.reversal():
-                yield found
+    @property
+    def rank(self) -> tuple[bool, int, float]:
+        """It is told where it takes the fewest changes to show."""
+        return not self._reading, -len(self.line.changes), round(self.size, 9)
 
+    @property
+    def _reading(self) -> str:
+        return next((x for x in self.line.changes if x in self.scenario.with_role("reading")), "")
 
-class _Curve:
-    """One outcome along one setting. Positions index its allowed values."""
+    @cached_property
+    def say(self) -> Wording:
+        return Wording(self.scenario)
 
-    def __init__(
-        self, grid: Grid, setting: str, name: str, fine: bool, changes: Mapping[str, Any] = {}
-    ) -> None:
-        self.grid, self.setting, self.name, self.fine = grid, setting, name, fine
-        self.changes = changes  # how this situation differs from the defaults
-        self.scenario, self.say = grid.scenario, Wording(grid.scenario)
-        self.outcome = self.scenario.outcomes[name]
-        allowed, found = _has_value(grid, name), grid.of(name)
-        self.x = list(compress(grid.axes[setting], allowed))
-        self.y: Array = found.mean[allowed]
-        self.rolled = bool(found.sd[allowed].any())
-        self.scale = 1.0 if self.outcome.yes_no else max(1.0, float(np.abs(self.y).max()))
-        self.noise = max(float((found.high - found.low)[allowed].max()), SAME * self.scale)
-        self.jumps = np.abs(np.diff(self.y))
-        edges = [0, *(np.flatnonzero(self.jumps > SAME * self.scale) + 1), len(self.y)]
-        self.plateaus = [(first, after - 1) for first, after in pairwise(edges)]
-
-    def cliff(self, method: Method) -> Finding | None:
-        """One step that changes far more than those beside it."""
-        if not (steep := np.flatnonzero(self._steep_steps()).tolist()):
-            return None
-        low = max(steep, key=lambda at: self._size(at, at + 1))
-        upward = bool(self.y[low + 1] > self.y[low]) != bool(self.outcome.good)  # the way it hurts
-        start, end = (low, low + 1) if upward else (low + 1, low)
-        text = f"{self._moving(start, end)}{self._line_passed(low, method)} "
-        text += self.say.move(self.name, self.y[start], self.y[end])
-        if self.outcome.yes_no and 0.001 < self.y[end] < 0.95:
-            text += f" ({one_in(self.y[end])})"
-        far = next(ends[upward] for ends in self.plateaus if ends[0] <= end <= ends[1])
-        if abs(self.x[far] - self.x[end]) >= 1.5:
-            text += f", and nothing more changes {'up' if upward else 'down'} to {self._x(far)}"
-        else:
-            far = end
-        # A hundredth of a point that changes so much is worse than a whole point that does.
-        weight = 1.4 if self.fine else 0.6 if self.rolled else 0.3
-        return self._found("cliff", weight * self._size(start, end), text, start, end, far)
-
-    def reversal(self) -> Finding | None:
-        """A better character does worse."""
-        better = self.scenario.settings[self.setting].better
-        # With `given`, a better character also scrapes through the trials that drag it down.
-        if not better or self.outcome.good is None or self.outcome.given:
-            return None
-        order = np.arange(len(self.y))[::better]
-        merit = self.y[order] * (1 if self.outcome.good else -1)
-        drops = np.maximum.accumulate(merit) - merit
-        worst = int(np.argmax(drops > drops.max() - SAME))
-        if drops[worst] < max(_REVERSAL * self.scale, 2 * self.noise):
-            return None
-        weak, strong = order[np.argmax(merit[:worst])], order[worst]
-        text = (
-            f"A better character does worse on {self.say.outcome(self.name)}: "
-            f"{self._point(weak)}, but {self._point(strong)}"
+    def finding(self, method: Method) -> Finding:
+        line, end = self.line, self.mark.end
+        text, places = {
+            "cliff": lambda: self._cliff(method),
+            "reversal": self._reversal,
+            "wall": self._wall,
+            "runaway": self._runaway,
+            "flat spot": self._flat_spot,
+            "loophole": self._loophole,
+        }[self.kind]()
+        situation = {name: [value] for name, value in line.changes.items()}
+        shown = {line.setting: [line.x[at] for at in dict.fromkeys(places)], **situation}
+        outcomes = [*watched(self.scenario), *self.scenario.required]
+        return Finding(
+            self.kind,
+            self.scenario,
+            line.method,
+            line.name,
+            self.size,
+            self._conditions() + text,
+            shown_by=shown,
+            setting=line.setting,
+            causes=self._causes(),
+            explains=self._explains(),
+            chance=line.y[end] if line.outcome.yes_no else None,
+            held=self.say.held(shown),
+            reading=self._reading,
+            probe=Probe({line.setting: line.x, **situation}, outcomes, self._left),
         )
-        weight = 1.6 if self.outcome.yes_no else 0.5
-        return self._found("reversal", weight * self._size(weak, strong), text, weak, strong)
 
-    def flat_spot(self) -> Finding | None:
-        """A stretch that changes nothing, with change on both sides of it."""
-        inner = [(a, b) for a, b in self.plateaus[1:-1] if self.x[b] - self.x[a] >= 1]
-        if not (inner and self.rolled and self.grid.method == "exact"):
-            return None
-        first, last = max(inner, key=lambda ends: self.x[ends[1]] - self.x[ends[0]])
-        size = min(self._size(first - 1, first), self._size(last, last + 1))
-        if size < _NOTICEABLE:
-            return None
-        text = f"{self._moving(first, last)} {self.say.move(self.name, *self.y[[first, last]])}"
-        return self._found("flat spot", size / 2 / len(inner), text, first, last)
+    def _conditions(self) -> str:
+        inputs = {name: x for name, x in self.line.changes.items() if name != self._reading}
+        told = f"with {self.say.situation(inputs)}, " if inputs else ""
+        if name := self._reading:
+            label, words = self.scenario.settings[name].label, self.line.changes[name]
+            told = "then " * bool(told) + told
+            return f"if “{label}” is read as “{self.say.option(name, words)}”, {told}"
+        return told
 
-    def _steep_steps(self) -> Array:
-        jumps, x = self.jumps, np.array(self.x[:-1])
-        beside = np.maximum(np.r_[0, jumps[:-1]], np.r_[jumps[1:], 0])
-        steep = jumps >= np.maximum(_STEEPER * beside, max(_CLIFF * self.scale, 2 * self.noise))
-        steep &= x != 0  # from none to some is another case, not a cliff
-        if not self.fine:  # a curve's first or last step stands out only from flat ground
-            ends = (x == 1) | (x == x[0]) | (x == x[-1])
-            steep &= ~ends | (beside <= self.noise)
-        if not self.rolled:  # without dice, a threshold or a flight of like stairs is just the rule
-            steep &= (jumps >= _STEEPER * max(np.sort(jumps)[-2], 1)) & (not self.outcome.yes_no)
-        return steep
+    def _causes(self) -> set[Hashable]:
+        line, (_, start, end) = self.line, self.mark
+        places: list[Hashable] = [self._reading] if self._reading else []
+        if self.kind == "reversal":
+            places += [(line.setting, line.name), (line.setting, self.scenario.name)]
+        elif self.kind == "wall" and line.ordered:  # one wall, met from several sides
+            places += [line.setting, (line.name,)]
+        elif self.kind != "loophole":
+            places += [line.setting]
+        causes: set[Hashable] = {(self.kind, place) for place in places}
+        # The same odd number in two places comes from the same roll.
+        odd = [round(line.y[at], 9) for at in (start, end) if 100 * round(line.y[at], 9) % 1]
+        return causes | {(self.kind, each) for each in odd}
 
-    def _line_passed(self, low: int, method: Method) -> str:
+    def _explains(self) -> set[Hashable]:
+        follows = {"cliff": ["wall", "flat spot"], "runaway": ["cliff"]}
+        return {(kind, self.line.setting) for kind in follows.get(self.kind, ())}
+
+    def _left(self, grid: Grid) -> float:
+        was = self.line
+        for line in lines_in(grid, was.setting, changes=was.changes, fine=was.fine):
+            spread = np.ptp(was.y) * (1e-9 if self.kind == "runaway" else _STILL_A_RULE)
+            if line.name == was.name and np.ptp(line.y) >= spread:
+                mark = ALONG_A_NUMBER[self.kind](replace(line, as_read=was.as_read))
+                return mark.size if mark else 0
+        return np.inf
+
+    def _cliff(self, method: Method) -> tuple[str, list[int]]:
+        line, (_, start, end) = self.line, self.mark
+        text = f"{self._moving(start, end)}{self._line_passed(method)} "
+        text += self.say.move(line.name, line.y[start], line.y[end])
+        if line.outcome.yes_no and 0.001 < line.y[end] < 0.95:
+            text += f" ({one_in(line.y[end])})"
+        far = next(ends[end > start] for ends in line.plateaus if ends[0] <= end <= ends[1])
+        if abs(line.x[far] - line.x[end]) < 1.5 or line.method != "exact":
+            return text, [start, end]
+        text += f", and nothing more changes {'up' if end > start else 'down'} to {self._x(far)}"
+        return text, [start, end, far]
+
+    def _line_passed(self, method: Method) -> str:
         """Name another input that the cliff stands on, if moving that input takes it away."""
-        edge = self.x[low : low + 2]
-        for name in self.scenario.with_role("input") if self.fine else ():
-            setting, value = self.scenario.settings[name], self.scenario.values[name]
+        line, scenario = self.line, self.scenario
+        edge = [line.x[at] for at in self.mark[1:]]
+        for name in scenario.with_role("input") if line.fine else ():
+            setting, value = scenario.settings[name], scenario.values[name]
             decimal = isinstance(setting, Amount) and setting.step % 1
-            if name != self.setting and decimal and value in edge:
-                axes = {name: setting.neighbours(value), self.setting: edge}
-                moved = survey(self.scenario, axes, method, [self.name], tolerant=True)
-                if (np.abs(np.diff(moved.mean(self.name))) <= self.noise).any():
+            if name != line.setting and decimal and value in edge:
+                axes = {name: setting.neighbours(value), line.setting: edge}
+                moved = survey(scenario, axes, method, [line.name], tolerant=True)
+                if (np.abs(np.diff(moved.mean(line.name))) <= line.noise).any():
                     return f", past {self.say.situation({name: value})},"
         return ""
 
-    def _size(self, a: int, b: int) -> float:
-        if self.outcome.yes_no:
-            return cohens_h(self.y[a], self.y[b]) / 2
-        return float(abs(self.y[a] - self.y[b]) / self.scale)
+    def _reversal(self) -> tuple[str, list[int]]:
+        _, weak, strong = self.mark
+        outcome = self.say.outcome(self.line.name)
+        points = f"{self._point(weak)}, but {self._point(strong)}"
+        return f"a better character does worse on {outcome}: {points}", [weak, strong]
+
+    def _wall(self) -> tuple[str, list[int]]:
+        line, (_, fair, edge) = self.line, self.mark
+        onward = ""
+        if line.ordered and edge not in (0, len(line.x) - 1):
+            far = len(line.x) - 1 if edge > fair else 0
+            onward = f" and on {'up' if far else 'down'} to {self._x(far)}"
+        turns = "certain" if line.y[edge] > 0.5 else "hopeless"
+        turns = turns if line.y[edge] in (0, 1) else f"all but {turns}"
+        text = (
+            f"{self.say.outcome(line.name)} goes from {self._point(fair)} to {self._point(edge)}: "
+            f"{turns} there{onward}"
+        )
+        return text, [fair, edge]
+
+    def _runaway(self) -> tuple[str, list[int]]:
+        line, (_, _, last) = self.line, self.mark
+        first = line.stairs[0]
+        places = [first, first + 1, last - 1, last]
+        rises = (self.say.number(line.name, line.jumps[at]) for at in (first, last - 1))
+        text = (
+            f"{self.say.outcome(line.name)} runs away with {self.say.setting(line.setting)}: it "
+            f"moves by {next(rises)} from {self._x(first)} to {self._x(first + 1)}, but by "
+            f"{next(rises)} from {self._x(last - 1)} to {self._x(last)}"
+        )
+        return text, places
+
+    def _flat_spot(self) -> tuple[str, list[int]]:
+        line, (_, first, last) = self.line, self.mark
+        move = self.say.move(line.name, line.y[first], line.y[last])
+        return f"{self._moving(first, last)} {move}", [first, last]
+
+    def _loophole(self) -> tuple[str, list[int]]:
+        line, at = self.line, self.mark.end
+        assert line.as_read
+        paid = line.as_read.y[line.as_read.x.index(line.x[at])]
+        where = f" with {self.say.situation({line.setting: line.x[at]})}" * any(line.y)
+        text = f"{self.say.outcome(line.name)} is 0{where}"
+        return f"{text}, in place of {self.say.value(line.name, paid)}", [at]
 
     def _x(self, at: int) -> str:
-        return self.say.option(self.setting, self.x[at])
+        return self.say.option(self.line.setting, self.line.x[at])
 
     def _moving(self, start: int, end: int) -> str:
-        return f"Moving {self.say.setting(self.setting)} from {self._x(start)} to {self._x(end)}"
+        setting = self.say.setting(self.line.setting)
+        return f"moving {setting} from {self._x(start)} to {self._x(end)}"
 
     def _point(self, at: int) -> str:
-        situation = self.say.situation({self.setting: self.x[at]})
-        return f"{self.say.value(self.name, self.y[at])} with {situation}"
-
-    def _found(self, kind: str, size: float, text: str, *at: int) -> Finding:
-        x, y = [self.x[each] for each in dict.fromkeys(at)], self.y[list(at[:2])]
-        place = self.name if kind == "reversal" else min(x[:2])
-        causes: set[Hashable] = {(kind, self.setting, place), (kind, *sorted(y.round(9)))}
-        if len(x) > 2:  # a cliff's sentence tells of the flat ground beyond it
-            causes.add(("flat spot", self.setting, min(x[1:])))
-        chance = float(y[1]) if self.outcome.yes_no else None
-        shown = {self.setting: x, **{name: [value] for name, value in self.changes.items()}}
-        if self.changes:
-            text = f"with {self.say.situation(self.changes)}, {text[0].lower()}{text[1:]}"
-            size /= 2 + 2 * len(self.changes)
-        held = self.say.held(shown)
-        return Finding(
-            kind,
-            self.scenario,
-            self.grid.method,
-            self.name,
-            size,
-            text,
-            shown,
-            causes,
-            chance,
-            held,
-        )
+        situation = self.say.situation({self.line.setting: self.line.x[at]})
+        return f"{self.say.value(self.line.name, self.line.y[at])} with {situation}"

@@ -3,11 +3,23 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import permutations
 from typing import Any
 
 import numpy as np
 
-from oddsmith.analysis.findings.finding import Finding, faults
+from oddsmith.analysis.findings.bargains import fairer_prices
+from oddsmith.analysis.findings.finding import (
+    Finding,
+    Probe,
+    directed,
+    families,
+    faults,
+    merits,
+    noise,
+)
+from oddsmith.analysis.grid import Axes, Grid
 from oddsmith.analysis.method import Method
 from oddsmith.analysis.scout import Scout, Sight
 from oddsmith.analysis.statistics import SAME
@@ -15,23 +27,20 @@ from oddsmith.analysis.wording import Wording
 from oddsmith.analysis.words import listed
 from oddsmith.sim.graph.primitives import Array
 from oddsmith.sim.model.scenario import Scenario
-from oddsmith.sim.model.settings import Choice, Switch
 
 
 def dominated(
     scenario: Scenario, method: Method, effort: int, held: Collection[str]
 ) -> Iterator[Finding]:
     """`held` names the inputs that the command has fixed."""
-    if all(each.good is None or each.required for each in scenario.outcomes.values()):
+    if not directed(scenario):
         return
-    families = [
-        (n, rivals) for n in scenario.with_role("pick") for rivals in _families(scenario, n)
-    ]
-    for name, rivals in families:
+    contests = [(x, rivals) for x in scenario.with_role("pick") for rivals in families(scenario, x)]
+    for name, rivals in contests:
         found: list[Finding] = []
         for there, fixed in [(scenario, held), *_declared_cases(scenario, held)]:
-            outcomes = list(scenario.outcomes)
-            scout = Scout([there], outcomes, method, effort // len(families), fixed, name, rivals)
+            outcomes = [*directed(scenario), *scenario.required]
+            scout = Scout([there], outcomes, method, effort // len(contests), fixed, name, rivals)
             claims = list(_Rivals(scout).claims())
             yield from faults(scenario, scout.failures)
             found = max(found, claims, key=_breadth)
@@ -42,16 +51,6 @@ def dominated(
 
 def _breadth(claims: list[Finding]) -> int:
     return sum(len(next(iter(each.shown_by.values()))) - 1 for each in claims)
-
-
-def _families(scenario: Scenario, name: str) -> list[list[Any]]:
-    if isinstance(scenario.settings[name], Switch):
-        return [[False, True]]
-    families = defaultdict(list)
-    if isinstance(setting := scenario.settings[name], Choice):
-        for option in scenario.usual(name):
-            families[setting.families.get(option)].append(option)
-    return [family for family in families.values() if len(family) > 1]
 
 
 def _declared_cases(
@@ -67,67 +66,114 @@ def _declared_cases(
             yield there, [each for each in scenario.settings if each not in free]
 
 
+def dominance_probe(scenario: Scenario, shown: Axes, losers: Collection[Any]) -> Probe:
+    """The first axis has the winner first. A loser is mended once it leads in some way, or ties."""
+
+    def left(grid: Grid) -> float:
+        (_, options), *_ = grid.axes.items()
+        found = merits(grid).reshape(-1, len(options))
+        total = 0.0
+        for at in map(options.index, losers):
+            lead = np.nan_to_num(found[:, 0] - found[:, at])
+            if lead.min() > -noise(grid) and lead.max() > noise(grid):
+                sizes = np.maximum(np.abs(np.nan_to_num(found[:, [0, at]])).max(axis=1), 1)
+                total += 1 + float((lead / sizes).sum())
+        return total
+
+    return Probe(shown, [*directed(scenario), *scenario.required], left)
+
+
+@dataclass
+class Leads:
+    """How a scout's options do against each other, in all that it has tried."""
+
+    scout: Scout
+
+    def __post_init__(self) -> None:
+        signs = directed(self.scout.scenario)
+        self.signs = np.array([signs.get(name, 0) for name in self.scout.outcomes])
+
+    def lead(self, winner: int, loser: int) -> Array:
+        """By outcome and situation. It is NaN where the loser cannot be picked at all."""
+        sight = self.scout.sight
+        lead = (sight.means[winner] - sight.means[loser]) * self.signs[:, None]
+        lead = np.where(np.abs(lead) > SAME, lead, 0)
+        return np.where(sight.allowed[loser], np.where(sight.allowed[winner], lead, -1), np.nan)
+
+    def _error(self, winner: int, loser: int) -> Array:
+        return self.scout.sight.errors[[winner, loser]].max(axis=0)
+
+    def _beats(self, winner: int, loser: int) -> bool:
+        lead = self.lead(winner, loser)
+        return not (lead < 0).any() and bool((lead > self._error(winner, loser)).any())
+
+    def proven(self, pairs: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
+        """Those in which the first still beats the second, after a hunt for a case against it."""
+        self.scout.begin()
+        possible = [pair for pair in pairs if not (self.lead(*pair) < 0).any()]
+
+        def upsets(sight: Sight) -> Array:
+            # A claim is likeliest to break where it is closest, so look there.
+            leads = [self.lead(*pair)[self.signs != 0] for pair in possible if self._beats(*pair)]
+            rows = np.vstack([np.zeros(sight.allowed.shape[1]), *leads])
+            return 1 / (1 + np.nan_to_num(rows, nan=np.inf))
+
+        if possible:
+            self.scout.climb(upsets)
+        return [pair for pair in possible if self._beats(*pair)]
+
+    @property
+    def moving(self) -> int:
+        """How many of the outcomes with a direction differ between the options."""
+        steps = np.nan_to_num(np.abs(np.diff(self.scout.sight.means, axis=0)))
+        return int(((steps.max(axis=(0, 2)) > SAME) & (self.signs != 0)).sum())
+
+    def _shares(self, winner: int, loser: int) -> Array:
+        sizes = np.nan_to_num(np.abs(self.scout.sight.means[loser])).max(axis=1)
+        lead = self.lead(winner, loser) - self._error(winner, loser)
+        return lead / np.maximum(sizes, 1)[:, None]
+
+    def reason(self, winner: int, loser: int) -> tuple[int, bool]:
+        """The outcome that it loses on most plainly, and whether it does so everywhere."""
+        shares = self._shares(winner, loser)
+        least, most = np.nanmin(shares, axis=1), np.nanmax(shares, axis=1)
+        return (int(least.argmax()), True) if least.max() > 0 else (int(most.argmax()), False)
+
+    def plainest(self, winner: int, loser: int) -> tuple[str, int, float, float]:
+        """The simplest situation that shows a loss, with its outcome and both means."""
+        shares = np.nan_to_num(self._shares(winner, loser))
+        shows = np.flatnonzero(shares.max(axis=0) >= shares.max() / 4)
+        situation = self.scout.simplest(shows, shares.max(axis=0)[shows])
+        row = int(shares[:, situation].argmax())
+        before, after = self.scout.sight.means[[winner, loser], row, situation]
+        return self.scout.outcomes[row], situation, before, after
+
+
 @dataclass
 class _Rivals:
     scout: Scout
 
     def __post_init__(self) -> None:
         self.scenario, self.say = self.scout.scenario, Wording(self.scout.scenario)
-        outcomes = self.scenario.outcomes
-        self.signs = np.array(
-            [0 if x.required else {True: 1, False: -1, None: 0}[x.good] for x in outcomes.values()]
-        )
-
-    def _lead(self, sight: Sight, winner: int, loser: int) -> Array:
-        """By outcome and situation. It is NaN where the loser cannot be picked at all."""
-        lead = (sight.means[winner] - sight.means[loser]) * self.signs[:, None]
-        lead = np.where(np.abs(lead) > SAME, lead, 0)
-        return np.where(sight.allowed[loser], np.where(sight.allowed[winner], lead, -1), np.nan)
-
-    def _beats(self, sight: Sight, winner: int, loser: int) -> bool:
-        lead = self._lead(sight, winner, loser)
-        noise = np.maximum(sight.errors[winner], sight.errors[loser])
-        return not (lead < 0).any() and bool((lead > noise).any())
-
-    def _pairs(self, sight: Sight) -> list[tuple[int, int]]:
-        options = range(len(self.scout.options))
-        return [(a, b) for a in options for b in options if self._beats(sight, a, b)]
+        self.leads = Leads(self.scout)
 
     def claims(self) -> Iterator[Finding]:
-        """Each loser is told once, under the rival that beats the most."""
-
-        def upsets(sight: Sight) -> Array:
-            """How near each loser comes to leading on each outcome."""
-            leads = [self._lead(sight, *pair)[self.signs != 0] for pair in self._pairs(sight)]
-            rows = np.vstack([np.zeros(sight.allowed.shape[1]), *leads])
-            return 1 / (1 + np.nan_to_num(rows, nan=np.inf))
-
-        self.scout.climb(upsets)
         beaten = defaultdict(list)
-        for winner, loser in self._pairs(self.scout.sight):
+        pairs = list(permutations(range(len(self.scout.options)), 2))
+        for winner, loser in self.leads.proven(pairs):
             beaten[winner].append(loser)
         told: set[int] = set()
         for winner in sorted(beaten, key=lambda each: -len(beaten[each])):
             by_reason = defaultdict(list)
             for loser in (each for each in beaten[winner] if each not in told):
-                by_reason[self._reason(winner, loser)].append(loser)
+                by_reason[self.leads.reason(winner, loser)].append(loser)
             told.update(beaten[winner])
             yield from (self._claim(winner, xs, *reason) for reason, xs in by_reason.items())
-
-    def _reason(self, winner: int, loser: int) -> tuple[int, bool]:
-        """The outcome that it loses on most plainly, and whether it does so everywhere."""
-        sight = self.scout.sight
-        lead = self._lead(sight, winner, loser) - sight.errors[[winner, loser]].max(axis=0)
-        shares = (
-            lead / np.maximum(np.nan_to_num(np.abs(sight.means[loser])).max(axis=1), 1)[:, None]
-        )
-        least, most = np.nanmin(shares, axis=1), np.nanmax(shares, axis=1)
-        return (int(least.argmax()), True) if least.max() > 0 else (int(most.argmax()), False)
 
     def _claim(self, winner: int, losers: list[int], row: int, always: bool) -> Finding:
         scout, say, name = self.scout, self.say, self.scout.along
         outcome, sight = scout.outcomes[row], scout.sight
-        leads = np.array([self._lead(sight, winner, loser)[row] for loser in losers])
+        leads = np.array([self.leads.lead(winner, loser)[row] for loser in losers])
         place = np.nanargmin(leads.round(9)) if always else np.nanargmax(leads.round(9))
         rival, situation = map(int, np.unravel_index(place, leads.shape))
         ours, theirs = sight.means[[winner, losers[rival]], row, situation]
@@ -145,6 +191,18 @@ class _Rivals:
         inputs = {n: x for n, x in inputs.items() if self.scenario.settings[n].kind == "input"}
         shown = {name: options, **{n: [x] for n, x in (inputs | scout.changes(situation)).items()}}
         size = 0.3 + 0.4 * min(abs(ours - theirs) / max(abs(ours), abs(theirs), 1), 1) * always
-        causes = {(name, option) for option in options[1:]}
-        method = "sampled" if scout.sampled else "exact"
-        return Finding("dominated", self.scenario, method, outcome, size, text, shown, causes)
+        return Finding(
+            "dominated",
+            self.scenario,
+            "sampled" if scout.sampled else "exact",
+            outcome,
+            size,
+            text,
+            shown_by=shown,
+            setting=name,
+            options=set(options[1:]),
+            causes={(name, option) for option in options[1:]},
+            explains={("too good", name, options[0])},
+            probe=dominance_probe(self.scenario, shown, options[1:]),
+            hints=partial(fairer_prices, name, options),
+        )

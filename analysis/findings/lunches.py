@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 from itertools import permutations, product
 from typing import Any
 
 import numpy as np
 
-from oddsmith.analysis.findings.finding import Finding, Merits, faults
+from oddsmith.analysis.findings.finding import Finding, Probe, directed, faults, merits, noise
 from oddsmith.analysis.grid import Grid, thinned
 from oddsmith.analysis.method import Method
 from oddsmith.analysis.statistics import SAME
@@ -23,18 +24,25 @@ _BARGAIN = 0.6  # a free lunch costs at most this share of the usual price
 
 
 def free_lunches(scenario: Scenario, method: Method) -> Iterator[Finding]:
-    costs = [name for name, each in scenario.outcomes.items() if each.cost]
-    benefits = [name for name, each in scenario.outcomes.items() if each.good and not each.required]
-    if not (costs and benefits and (axes := _picks(scenario))):
-        return
-    builds = _Builds(survey(scenario, axes, method, tolerant=True), benefits)
-    yield from faults(scenario, builds.grid.failures)
+    if scenario.costs and scenario.benefits and (axes := _picks(scenario)):
+        outcomes = [*directed(scenario), *scenario.required]
+        grid = survey(scenario, axes, method, outcomes, tolerant=True)
+        yield from faults(scenario, grid.failures)
+        yield from _lunches(grid)
+
+
+def _lunches(grid: Grid) -> Iterator[Finding]:
+    builds, costs = _Builds(grid), grid.scenario.costs
     if not builds.allowed.any():
         return
     yield from list(filter(None, map(builds.same_for_less, costs)))[:1]
-    for name in axes:
-        if isinstance(scenario.settings[name], Choice):
+    for name in grid.axes:
+        if isinstance(grid.scenario.settings[name], Choice):
             yield from builds.more_for_no_more(name, costs[0])
+
+
+def _still_free(setting: str, grid: Grid) -> float:
+    return sum(each.size for each in _lunches(grid) if each.setting == setting)
 
 
 def _picks(scenario: Scenario) -> dict[str, list[Any]]:
@@ -53,11 +61,11 @@ def _picks(scenario: Scenario) -> dict[str, list[Any]]:
 class _Builds:
     """Every combination of picks, numbered from the default build at 0."""
 
-    def __init__(self, grid: Grid, benefits: list[str]) -> None:
-        self.grid, self.benefits, self.say = grid, benefits, Wording(grid.scenario)
+    def __init__(self, grid: Grid) -> None:
+        self.grid, self.benefits, self.say = grid, grid.scenario.benefits, Wording(grid.scenario)
         self.positions = np.indices(grid.trials.shape).reshape(len(grid.axes), -1)
-        self.merits = Merits(grid)
-        self.allowed = (grid.allowed() & ~np.isnan(self.merits.values).any(axis=0)).ravel()
+        self.merits = merits(grid).reshape(-1, grid.trials.size)
+        self.allowed = grid.allowed().ravel() & ~np.isnan(self.merits).any(axis=0)
 
     def mean(self, outcome: str) -> Array:
         return self.grid.mean(outcome).ravel()
@@ -93,7 +101,7 @@ class _Builds:
 
     def same_for_less(self, cost: str) -> Finding | None:
         """A roundabout build that gives all that a plain one does, for far less."""
-        price, merits = self.mean(cost), self.merits.values.reshape(len(self.merits.names), -1)
+        price, merits = self.mean(cost), self.merits
         bargains = []
         for dear in self._plain():
             as_good = self.allowed & (merits >= merits[:, [dear]] - SAME).all(axis=0)
@@ -114,18 +122,37 @@ class _Builds:
         )
         # Turning one pick down is thrift. Trading one pick for another is an exploit.
         size = saving / price[dear] * (0.8 if len(moved) > 1 else 0.3)
-        causes: set[Any] = {
-            frozenset(moved),
-            *(pick for pick in moved.items() if isinstance(pick[1], str)),
+        causes: set[Any] = {frozenset(moved), (benefit, cost, len(moved))}
+        causes |= {("too good", *pick) for pick in moved.items() if isinstance(pick[1], str)}
+        explains: set[Any] = {
+            pick for pick in self.unlike(dear, cheap).items() if isinstance(pick[1], str)
         }
-        return self._found(cost, size, text, self.both(cheap, dear), causes)
+        return self._found(cost, size, text, self.both(cheap, dear), "", causes, explains)
 
     def _found(
-        self, outcome: str, size: float, text: str, shown: dict[str, list[Any]], causes: set[Any]
+        self,
+        outcome: str,
+        size: float,
+        text: str,
+        shown: dict[str, list[Any]],
+        setting: str,
+        causes: set[Any],
+        explains: set[Any],
     ) -> Finding:
-        grid, held = self.grid, self.say.held(self.grid.axes)
+        grid = self.grid
         return Finding(
-            "free lunch", grid.scenario, grid.method, outcome, size, text, shown, causes, held=held
+            "free lunch",
+            grid.scenario,
+            grid.method,
+            outcome,
+            size,
+            text,
+            shown_by=shown,
+            setting=setting,
+            causes=causes,
+            explains=explains,
+            held=self.say.held(grid.axes),
+            probe=Probe(grid.axes, list(grid.statistics), partial(_still_free, setting)),
         )
 
     def more_for_no_more(self, name: str, cost: str) -> Iterator[Finding]:
@@ -141,7 +168,7 @@ class _Builds:
             gain = self.mean(benefit)
             cheap = min(builds[winner], key=lambda at: (price[at], -gain[at]))
             best = min(builds[rival], key=lambda at: (-gain[at], price[at]))
-            outdoes = gain[cheap] > gain[best] + self.merits.noise
+            outdoes = gain[cheap] > gain[best] + noise(self.grid)
             if not (outdoes and price[cheap] <= price[builds[rival]].min() < price[best]):
                 continue
             extras = say.situation({n: v for n, v in self.unlike(cheap, 0).items() if n != name})
@@ -155,4 +182,6 @@ class _Builds:
             )
             size = 0.8 * (1 - max(price[cheap], 0) / max(price[best], SAME))
             shown = self.both(cheap, best)
-            yield self._found(benefit, size, text, shown, {(name, winner)})
+            yield self._found(
+                benefit, size, text, shown, name, {("too good", name, winner)}, {(name, rival)}
+            )

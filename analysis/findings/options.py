@@ -1,9 +1,11 @@
 """A choice that is none: an option that is never the best one, or always is."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from oddsmith.analysis.choice_points import choice_points, makes_choices
-from oddsmith.analysis.findings.finding import Finding
+from oddsmith.analysis.findings.finding import Finding, Probe
+from oddsmith.analysis.grid import Grid
 from oddsmith.analysis.wording import Wording
 from oddsmith.analysis.words import counted, listed
 from oddsmith.sim.model.scenario import Scenario
@@ -28,5 +30,21 @@ def empty_choices(scenario: Scenario) -> Iterator[Finding]:
             f"{'are' if named[1:] else 'is'} {kind} for {say.outcome(aim)}, over the "
             f"{counted(int(point.matters.sum()), 'case')} in which the choice matters"
         )
-        causes = {(scenario.name, point.name)}
-        yield Finding(kind, scenario, "exact", aim, 0.5, text, {}, causes, held=say.held())
+        yield Finding(
+            kind,
+            scenario,
+            "exact",
+            aim,
+            0.5,
+            text,
+            shown_by={},
+            command=("strategy",),
+            options={point.name},
+            causes={(scenario.name, point.name)},
+            held=say.held(),
+            probe=Probe({}, list(scenario.outcomes), partial(_still_empty, point.name)),
+        )
+
+
+def _still_empty(choice: str, grid: Grid) -> float:
+    return sum(choice in each.options for each in empty_choices(grid.scenario))

@@ -77,6 +77,21 @@ class DiceCell(Setting[Any]):
             raise OddsmithError(f"{quoted(raw)} must be {self.allowed}")
         return cell
 
+    def usual_values(self) -> list[Any]:
+        return [self.plus(self.default, more) for more in range(-3, 4)]
+
+    def neighbours(self, value: Any) -> list[Any]:
+        return [self.plus(value, more) for more in (-1, 1)]
+
+    def plus(self, value: Any, more: int) -> Any:
+        """With its modifier changed, as from d8 + 3 to d8 + 4."""
+        if not more or isinstance(value, Fraction):
+            return value + more if more else value
+        written = re.fullmatch(r"([\w+\- ]+?) *(?:([-+]) *(\d+))?", str(value))
+        dice, sign, size = written.groups("") if written else (f"({value})", "", "")
+        total = int(sign + size or 0) + more
+        return self.read(f"{dice} {'-+'[total > 0]} {abs(total)}" if total else dice)
+
     def in_rule(self, value: Any) -> Any:
         return in_play(value)
 

@@ -14,8 +14,8 @@ from oddsmith.sim.errors import OddsmithError, TooLargeError, at, find
 from oddsmith.sim.graph.compound import Word
 from oddsmith.sim.graph.number import Number, number
 from oddsmith.sim.model.catalogue import Catalogue, key_for
-from oddsmith.sim.model.cells import in_play
-from oddsmith.sim.model.settings import Choice, Setting
+from oddsmith.sim.model.cells import DiceCell, in_play
+from oddsmith.sim.model.settings import Amount, Choice, Setting
 from oddsmith.sim.pieces.groups import Group
 from oddsmith.sim.pieces.members import Member, Piece
 from oddsmith.sim.user_input import read_whole
@@ -189,6 +189,21 @@ class Shelf:
         catalogue.holds(column)
         name = catalogue.knob_name(row, column)
         return name if name in catalogue.knob_names(row) else None
+
+    def cells_like(self, typed: object) -> list[str]:
+        """The numbers and dice that `classes`, `classes.*.hp` or `classes.bard.*` names."""
+        title, row, column = [*map(str.strip, str(typed).split(".", 2)), "*", "*"][:3]
+        if "*" not in (row, column) or not (catalogue := self.catalogues.get(key_for(title))):
+            return []
+        rows = catalogue.rows if row == "*" else [catalogue.row(row)]
+        with at(catalogue.source):
+            last = (
+                "" if column == "*" else "." + find("column", key_for(column), catalogue.headings)
+            )
+        names = [
+            name for each in rows for name in catalogue.knob_names(each) if name.endswith(last)
+        ]
+        return [name for name in names if isinstance(self.knob(name), Amount | DiceCell)]
 
     def in_play(self, values: Mapping[str, Any]) -> list[str]:
         """The knobs of the rows that these values of the inputs bring to the table."""

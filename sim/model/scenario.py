@@ -171,12 +171,13 @@ class Scenario:
         checked: dict[str, list[Any]] = {}
         for typed, raw in vary.items():
             with at(self.name):
-                if (name := self.setting_named(typed)) in checked:
+                cells = [] if typed in self.own_settings else self.shelf.cells_like(typed)
+                for name in checked.keys() & (names := cells or [self.setting_named(typed)]):
                     raise OddsmithError(f"{name} is varied twice")
-            with at(name):
-                checked[name] = (
-                    self.usual(name) if raw is None else self.settings[name].read_many(raw)
-                )
+            for name in names:
+                with at(name):
+                    setting = self.settings[name]
+                    checked[name] = self.usual(name) if raw is None else setting.read_many(raw)
         return checked
 
     @property

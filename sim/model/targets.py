@@ -1,9 +1,9 @@
-"""A balance target: where an outcome's average should lie, and for whom."""
+"""What a designer wants: where an outcome's average should lie, and which oddities are meant."""
 
 import math
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -78,11 +78,35 @@ class Target:
     settings: Mapping[str, Any] = field(default_factory=dict)
     across: Mapping[str, list[Any]] = field(default_factory=dict)  # it must hold at each of these
     vary: Mapping[str, list[Any]] = field(default_factory=dict)  # what `tune` may change
+    average: Mapping[str, list[Any]] = field(default_factory=dict)  # each is averaged over these
+
+    def spanning(self, across: Mapping[str, Any], average: Mapping[str, Any]) -> "Target":
+        """With these ranges too, in place of any that it has for the same settings."""
+        own_across = {name: xs for name, xs in self.across.items() if name not in average}
+        own_average = {name: xs for name, xs in self.average.items() if name not in across}
+        return replace(self, across={**own_across, **across}, average={**own_average, **average})
 
     @property
     def heading(self) -> str:
         given = [self.character, *(f"{name}={value}" for name, value in self.settings.items())]
         return ", ".join(filter(None, [self.goal.text, *given]))
+
+
+@dataclass(frozen=True)
+class Intended:
+    """A finding that the designer means. An empty setting or option stands for any."""
+
+    scenario: str
+    kind: str
+    setting: str = ""
+    option: Any = None
+
+
+KINDS = (
+    *("fault", "cliff", "reversal", "wall", "runaway", "flat spot", "loophole"),
+    *("dominated", "free lunch", "trap", "bargain", "rip-off", "nearly free", "flat price"),
+    *("lopsided", "never best", "always best"),
+)
 
 
 def offered(targets: Iterable[Target]) -> dict[str, list[Any]]:

@@ -9,7 +9,7 @@ from oddsmith.sim.errors import OddsmithError, find, nearest_names, plain_name, 
 from oddsmith.sim.model.catalogue import Catalogue
 from oddsmith.sim.model.ruleset import RuleSet
 from oddsmith.sim.model.scenario import Scenario
-from oddsmith.sim.model.targets import Target
+from oddsmith.sim.model.targets import Intended, Target
 from oddsmith.sim.rules import SHIPPED
 from oddsmith.sim.rulesfile.own_rule import OwnRule
 
@@ -31,6 +31,7 @@ class Rulebook:
     ranges: ByScenario = field(default_factory=dict)
     characters: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     targets: Sequence[Target] = ()
+    intended: Sequence[Intended] = ()
     overrides: Sequence[str] = ()  # the settings changed since the file was read
 
     @property
@@ -82,6 +83,17 @@ class Rulebook:
             book._find("rule set or scenario", name, known) for name in names or everything
         )
         return [book._rule_set(name) for name in chosen]
+
+    def own_subjects(self, subjects: Sequence[Subject]) -> Sequence[Subject]:
+        """Those named, or else the designer's own scenarios and the rule sets that they change."""
+        if subjects or not self.own:
+            return subjects
+        touched = [*self.changes, *self.ranges, *(each.scenario for each in self.targets)]
+        shipped = {_SCENARIOS[name].rule_set for name in touched if name not in self.own}
+        return [
+            *(name for name in SHIPPED if name in shipped and SHIPPED[name].questions),
+            *self.own,
+        ]
 
     def _rule_set(self, name: str) -> RuleSet:
         if name in SHIPPED:
@@ -176,6 +188,7 @@ class Rulebook:
                 settings={**each.settings, **changes},
                 across={n: values for n, values in each.across.items() if n not in fixed},
                 vary={n: values for n, values in each.vary.items() if n not in fixed},
+                average={n: values for n, values in each.average.items() if n not in fixed},
             )
             for each in self.targets
             if each.scenario == name

@@ -9,7 +9,7 @@ from typing import Any
 from oddsmith.sim.errors import OddsmithError, at, find, plain_name
 from oddsmith.sim.language.formula import is_name
 from oddsmith.sim.model.scenario import Scenario
-from oddsmith.sim.model.targets import Goal, Target
+from oddsmith.sim.model.targets import KINDS, Goal, Intended, Target
 from oddsmith.sim.rules import SHIPPED
 from oddsmith.sim.rulesfile.catalogues import read_catalogues
 from oddsmith.sim.rulesfile.own import Source, own_scenario
@@ -18,8 +18,8 @@ from oddsmith.sim.rulesfile.toml import flattened, keyed, parse, read_text, shap
 from oddsmith.sim.user_input import read_whole
 
 FORMAT = 1
-_CATALOGUE = "catalogue"
-_KEYS = ("title", "format", "scenario", "characters", "ranges", "targets")
+_CATALOGUE, _INTENDED = "catalogue", "intended"
+KEYS = ("title", "format", "scenario", "characters", "ranges", "targets")
 
 
 def load(path: str | PathLike[str], known: Iterable[Subject] = ()) -> Rulebook:
@@ -44,13 +44,19 @@ def loads(
     folder = (folder or Path(file).parent).absolute()
     catalogues = read_catalogues(listed, folder)
     book = Rulebook(file=file, text=text, folder=folder, catalogues=catalogues).including(known)
-    tables = keyed(tables, "section", [*_KEYS, _CATALOGUE, *catalogues, *SHIPPED, *book.own, *own])
+    sections = [*catalogues, *SHIPPED, *book.own, *own]
+    tables = keyed(tables, "section", [*KEYS, _CATALOGUE, _INTENDED, *sections])
+    # So may one be named intended. Its changes are a table, and the marks are a list.
+    named_so = _INTENDED in map(plain_name, sections)
+    listed = _section(tables, _INTENDED, [])
+    marks = [] if named_so and isinstance(listed, dict) else listed
+    tables = {name: table for name, table in tables.items() if table is not marks}
     with at("title"):
         book = replace(book, title=shaped(tables.get("title", ""), str))
 
     book = book.including(_own_scenarios(book, own))
 
-    for name in (x for x in catalogues if x in tables and x not in (*_KEYS, *SHIPPED, *book.own)):
+    for name in (x for x in catalogues if x in tables and x not in (*KEYS, *SHIPPED, *book.own)):
         with at(f"[{name}]"):
             cells = _once({name: shaped(tables[name], dict)})
             book = book.changed(cells, list(map(book.scenario, book.own)))
@@ -65,6 +71,9 @@ def loads(
         book = replace(
             book, characters={name: _character(book, name, sheets[name]) for name in sheets}
         )
+    with at(_INTENDED):
+        numbered = enumerate(shaped(marks, list), 1)
+        book = replace(book, intended=[_intended(book, n, spec) for n, spec in numbered])
     with at("targets"):
         listed = shaped(tables.get("targets", []), list)
         return replace(book, targets=[_target(book, n, spec) for n, spec in enumerate(listed, 1)])
@@ -75,7 +84,7 @@ def _own_scenarios(book: Rulebook, specs: dict[str, Any]) -> list[Scenario]:
     spellings: dict[str, str] = {}
     for name in specs:
         with at(f"scenario.{name}"):
-            if plain_name(name) in (*_KEYS, *SHIPPED, *map(plain_name, book.own), *spellings):
+            if plain_name(name) in (*KEYS, *SHIPPED, *map(plain_name, book.own), *spellings):
                 raise OddsmithError("that name is taken")
             if not is_name(name.replace("-", "_").replace(" ", "_")):
                 raise OddsmithError("name a scenario with letters, digits and _")
@@ -157,16 +166,19 @@ def _character(book: Rulebook, name: str, raw: object) -> dict[str, Any]:
 
 def _target(book: Rulebook, number: int, raw: object) -> Target:
     with at(f"number {number}"):
-        keys = ("scenario", "goal", "title", "character", "settings", "across", "vary")
+        keys = ("scenario", "goal", "title", "character", "settings", "across", "vary", "average")
         spec = keyed(raw, "key", keys)
         if not {"scenario", "goal"} <= spec.keys():
             raise OddsmithError("a target needs a scenario and a goal")
         scenario: Scenario = book.scenario(shaped(spec["scenario"], str))
         character = spec.get("character") and find("character", spec["character"], book.characters)
-        settings, across, vary = (_once(shaped(spec.get(key, {}), dict)) for key in keys[4:])
+        settings = _once(shaped(spec.get("settings", {}), dict))
+        across, vary, average = (_spans(spec.get(key, {})) for key in keys[5:])
         book.played_by(character, scenario).changed(settings)
-        for name in settings.keys() & {*across, *vary}:
+        for name in settings.keys() & {*across, *vary, *average}:
             raise OddsmithError(f"{name} is both set and varied")
+        for name in across.keys() & average.keys():
+            raise OddsmithError(f"{name} is in both across and average")
         return Target(
             scenario.name,
             Goal.read(shaped(spec["goal"], str), scenario),
@@ -175,4 +187,26 @@ def _target(book: Rulebook, number: int, raw: object) -> Target:
             settings,
             scenario.varied(across),
             scenario.varied(vary),
+            scenario.varied(average),
         )
+
+
+def _spans(raw: object) -> dict[str, Any]:
+    """Settings and their values. Names alone stand for their usual ones."""
+    if isinstance(raw, str | list):
+        names = raw.split(",") if isinstance(raw, str) else raw
+        return {plain_name(shaped(name, str)): None for name in names}
+    return _once(shaped(raw, dict))
+
+
+def _intended(book: Rulebook, number: int, raw: object) -> Intended:
+    with at(f"number {number}"):
+        spec = keyed(raw, "key", ("scenario", "kind", "setting", "option", "why"))
+        if not {"scenario", "kind"} <= spec.keys():
+            raise OddsmithError("give the finding's scenario and its kind")
+        scenario = book.scenario(shaped(spec["scenario"], str))
+        setting = scenario.setting_named(spec["setting"]) if "setting" in spec else ""
+        if "option" in spec and not setting:
+            raise OddsmithError("an option needs the setting that it belongs to")
+        option = scenario.settings[setting].read(spec["option"]) if "option" in spec else None
+        return Intended(scenario.name, find("kind", spec["kind"], KINDS), setting, option)

@@ -8,26 +8,37 @@ from tomlkit.items import InlineTable
 
 from oddsmith.sim.errors import plain_name
 from oddsmith.sim.model.scenario import Scenario
+from oddsmith.sim.rules import SHIPPED
 from oddsmith.sim.rulesfile.rulebook import Rulebook
-from oddsmith.sim.rulesfile.rules_file import FORMAT
+from oddsmith.sim.rulesfile.rules_file import FORMAT, KEYS, loads
 
 
 def variant_text(book: Rulebook, scenario: Scenario, changes: Mapping[str, Any]) -> str:
     """The rulebook's own file, comments and all, with these changes to a scenario written in.
 
-    Knobs go to the whole rule set. Inputs go to this scenario alone, as another may mean
-    something else by the same name.
+    Knobs go to the whole rule set, and cells to every scenario. Inputs go to this scenario alone,
+    as another may mean something else by the same name.
     """
     document = tomlkit.parse(book.text or f"format = {FORMAT}\n")
     section, short = scenario.rule_set, scenario.shipped_in and scenario.short_name
+    shared = book.catalogues.keys() - {*KEYS, *SHIPPED, *map(plain_name, book.own)}
     for name, value in changes.items():
         setting = scenario.settings[name]
         alone = [section, short] if short else [section]
+        parts = name.split(".", 1 if name in scenario.own_settings else 2)
         if setting.kind == "knob" and not _holds(document, alone, name):
-            alone = [section]
-        path = [*alone, *name.split(".", 1 if name in scenario.own_settings else 2)]
-        _write(document, path, setting.plain(setting.read(value)))
+            alone = [] if parts[0] in shared and len(parts) == 3 else [section]
+        plain = setting.plain(setting.read(value))
+        if "\n" in str(plain):
+            plain = tomlkit.string(f"\n{plain}", multiline=True)
+        _write(document, [*alone, *parts], plain)
     return tomlkit.dumps(document)
+
+
+def rewritten(book: Rulebook, scenario: Scenario, changes: Mapping[str, Any]) -> Rulebook:
+    """The rules as that file would give them."""
+    text = variant_text(book, scenario, changes)
+    return loads(text, book.file, book.declared_in_python, book.folder)
 
 
 def _spelling(table: Any, name: str) -> str:

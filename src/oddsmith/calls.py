@@ -7,7 +7,7 @@ are `exact`, `trials`, `precision`, `seed`, `workers`, `executor` and `progress`
 
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -18,24 +18,30 @@ import pandas as pd
 
 from oddsmith.analysis import audit, listing, prices, story
 from oddsmith.analysis import compare as comparing
-from oddsmith.analysis import findings as finding
 from oddsmith.analysis import rank as ranking
+from oddsmith.analysis.candidates import Judge
 from oddsmith.analysis.compare import Comparison
+from oddsmith.analysis.findings.search import Inspection
+from oddsmith.analysis.fixes.mending import Mending
 from oddsmith.analysis.matchups import matchup_grid, rival_settings
 from oddsmith.analysis.method import Method, Options
 from oddsmith.analysis.run import each_trial
 from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.tune import Search
 from oddsmith.analysis.tuning import Tuning
+from oddsmith.analysis.verdicts import verdicts
 from oddsmith.reports.display import Result
 from oddsmith.reports.matrices import Matchups
 from oddsmith.reports.play import Strategy
-from oddsmith.sim.errors import OddsmithError
+from oddsmith.reports.saving import new_rules_file, unused
+from oddsmith.sim.errors import OddsmithError, at
 from oddsmith.sim.model.scenario import Scenario
+from oddsmith.sim.model.settings import Whole
 from oddsmith.sim.model.targets import Goal, Target, offered
 from oddsmith.sim.rulesfile.expressions import expression_scenario
 from oddsmith.sim.rulesfile.rulebook import Rulebook, Subject
 from oddsmith.sim.rulesfile.rules_file import load
+from oddsmith.sim.rulesfile.variants import rewritten
 
 if TYPE_CHECKING:
     from oddsmith.reports.explorer import Explorer
@@ -43,6 +49,7 @@ if TYPE_CHECKING:
 Rules: TypeAlias = str | PathLike[str] | None
 Subjects: TypeAlias = Subject | Sequence[Subject] | None
 Changes: TypeAlias = Mapping[str, Any] | None
+Spans: TypeAlias = str | Sequence[str] | Changes  # a name alone stands for its usual values
 
 
 def _book(rules: Rules, *subjects: Subject) -> Rulebook:
@@ -244,29 +251,35 @@ def rank(
 
 def tune(
     scenario: Subject,
-    vary: Changes = None,
+    vary: Spans = None,
     targets: str | Sequence[str] | None = None,
     settings: Changes = None,
     *,
-    across: Changes = None,
+    across: Spans = None,
+    average: Spans = None,
     maximize: str | None = None,
     minimize: str | None = None,
+    output: str | PathLike[str] | None = None,
     rules: Rules = None,
     character: str | None = None,
     **options: Unpack[Options],
 ) -> Tuning:
     """The smallest edits that meet the targets, or the best choice that does.
 
-    Without `targets` or `vary`, the rules file's targets for the scenario supply them.
+    Without `targets` or `vary`, the rules file's targets for the scenario supply them. A target
+    holds at each value `across`, on `average` over those. The best is written to `output`.
     """
     if maximize and minimize:
         raise OddsmithError("maximize one outcome or minimize one, not both")
     book, changes = _book(rules, scenario), _named(settings)
     base = book.scenario(scenario)
     span, filed = base.varied(_named(across)), book.targets_for(base.name, character, changes)
-    _not_both(base, changes, span)
+    pooled = base.varied(_named(average))
+    _not_both(base, changes, span | pooled)
+    for each in span.keys() & pooled.keys():
+        raise OddsmithError(f"{each} is in both across and average")
     typed = [Target(base.name, Goal.read(text, base)) for text in _names(targets)]
-    wanted = [replace(each, across={**each.across, **span}) for each in typed or filed]
+    wanted = [each.spanning(span, pooled) for each in typed or filed]
     # Side effects are told for the character whom the targets are about.
     if not character and len(cast := {each.character for each in wanted}) == 1:
         character = cast.pop()
@@ -274,9 +287,18 @@ def tune(
     axes = chosen.varied(_named(vary) or offered(filed))
     _not_both(base, changes, axes)
     objective = (name := maximize or minimize) and chosen.outcome_named(name)
-    with _measuring(options) as method:
-        sign = 1 if maximize else -1
-        return Search(book, chosen, axes, wanted, span, objective, sign, method).run()
+    judge = Judge(book, chosen, axes, wanted, span | pooled, objective, 1 if maximize else -1)
+    saving = new_rules_file(Path(output)) if output else nullcontext()
+    with saving as save, _measuring(options) as method:
+        found = Search(judge, method).run()
+        if save and len(found.solutions):
+            knobs = {
+                n: x
+                for n, x in base.changed(changes).changes.items()
+                if n in map(base.has_setting, changes) and base.settings[n].kind == "knob"
+            }
+            save(rewritten(book, base, knobs | found.edit))
+        return found
 
 
 def price(
@@ -286,7 +308,7 @@ def price(
     over: str | Mapping[str, Any] | None = None,
     value: str | None = None,
     cost: str | None = None,
-    across: str | Sequence[str] | Changes = None,
+    across: Spans = None,
     rules: Rules = None,
     character: str | None = None,
     **options: Unpack[Options],
@@ -313,7 +335,7 @@ def matchups(
     scenario: Subject,
     settings: Changes = None,
     *,
-    between: str | Sequence[str] | Changes = None,
+    between: Spans = None,
     outcome: str | None = None,
     rules: Rules = None,
     character: str | None = None,
@@ -337,13 +359,39 @@ def findings(
     rule_sets: Subjects = None,
     settings: Changes = None,
     *,
+    fixes: int | None = None,
     rules: Rules = None,
     **options: Unpack[Options],
 ) -> pd.DataFrame:
-    """Cliffs, flat spots, reversals, dominated options and free lunches, largest first."""
+    """What may be broken, largest first. Each has its fix, or only the first so many `fixes` do."""
     book, subjects = _study(rules, rule_sets, settings)
     with _measuring(options) as method:
-        return finding.findings(book, book.rule_sets(subjects), method)
+        return verdicts(Inspection.of(book, method), book.own_subjects(subjects), fixes)
+
+
+def fix(
+    rule_sets: Subjects = None,
+    output: str | PathLike[str] | None = None,
+    *,
+    only: Sequence[int] | int | str | None = None,
+    prices: bool = True,
+    rules: Rules = None,
+    **options: Unpack[Options],
+) -> pd.DataFrame:
+    """Write the suggested `prices` and each proven fix to `output`, a new rules file.
+
+    `only` picks findings by their numbers, from 1. Without an output, nothing is written.
+    """
+    book, subjects = _study(rules, rule_sets, None)
+    saving = new_rules_file(Path(output)) if output else nullcontext()
+    with saving as save, _measuring(options) as method:
+        mending = Mending(Inspection.of(book, method), book.own_subjects(subjects))
+        with at("only"):
+            numbers = [] if only is None else Whole("", 1, 1, 10_000).read_many(only)
+        changes = mending.mend(list(map(int, numbers)), prices)
+        if save:
+            save(mending.book)
+        return changes
 
 
 def report(
@@ -357,7 +405,6 @@ def report(
 ) -> Path:
     """Write the PDF for the playtest group: to `output`, or else to a new file in this folder."""
     from oddsmith.reports.pdf import write_report
-    from oddsmith.reports.saving import unused
 
     book, subjects = _study(rules, rule_sets, settings)
     path = unused(Path("report.pdf")) if output is None else Path(output)

@@ -10,7 +10,7 @@ RULES = RuleSet(
         __name__,
         *(contests.dismantle, contests.until_dismantled, contests.dispel),
         *(contests.ward, contests.exert),
-        *(builds.build, builds.pausing, career.career),
+        *(builds.build, builds.rune, builds.pausing, career.career),
     ),
     credit="Rules and figures from “Stars Without Number: Making Know Magic Less of a Ribbon "
     "Skill”, a blog post of 20 November 2020.",

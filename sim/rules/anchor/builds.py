@@ -177,6 +177,37 @@ def build(dice: Dice, s: Build) -> Outcomes:
     }
 
 
+class OneRune(Burden, Overclocking):
+    rune = pick(
+        Choice("Rune", "overclock", RUNES.labels, families={key: key for key in RUNES.labels})
+    )
+    copies = pick(Whole("Copies of the rune", 1, 0, 8, usual=(0, 4)))
+    anchor_level = Whole("Anchor level", 2, 0, 4, step=2)
+    overclock_bonus = Build.overclock_bonus
+    writing_minutes = Build.writing_minutes
+
+
+@scenario(
+    "anchor.rune",
+    level=Outcome("Levels of the runes, in all", "levels", good=True),
+    die_bonus=Outcome("Bonus to each die of its effects", good=True),
+    strain=STRAIN,
+    hours=cost("Writing time", "hours"),
+    legal=LEGAL,
+)
+def rune(dice: Dice, s: OneRune) -> Outcomes:
+    """What does a rune add to an anchor, and what does it take?"""
+    runes = {str(s.rune): s.copies}
+    overclocks = s.copies * (s.rune == "overclock")
+    return {
+        "level": added_up(s.rune_level, runes),
+        "die_bonus": s.overclock_bonus * s.overclock_power(overclocks, s.heat(overclocks, 0)),
+        "strain": added_up(s.rune_strain, runes),
+        "hours": s.copies * s.writing_minutes(s.rune_level[s.rune], 0) / 60,
+        "legal": s.holds(runes),
+    }
+
+
 class Pausing(Runed):
     runes = pick(Several("Runes", "simple_ward+pause+repeater", RUNES.labels))
     anchors = Whole("Anchors made and paused", 3, 1, 100, usual=(1, 8))
@@ -190,7 +221,7 @@ class Pausing(Runed):
 
 @scenario(
     "anchor.pausing",
-    strain=Outcome("System Strain still carried", "points", good=False),
+    strain=cost("System Strain still carried", "points"),
     nights_to_heal=Outcome("Nights until it is all healed", "nights", good=False),
     can_resume=Outcome("Anchors that can resume now", "anchors", good=True),
     legal=LEGAL,

@@ -47,7 +47,7 @@ def skill_check(dice: Dice, name: str, bonus: Number, specialist: Value = 0) -> 
 class Defended(Overclocked, Burden):
     # The anchor is the obstacle here, so its make is given, not picked.
     anchor_level = Whole("Anchor level", 2, 0, 4, step=2)
-    overclocks = Whole("Overclock runes", 0, 0, 8, usual=(0, 2))
+    overclocks = Whole("Overclock runes", 0, 0, 8, usual=(0, 3))
     stabilizers = Whole("Stabilization runes", 0, 0, 8, usual=(0, 2))
 
 

@@ -45,7 +45,7 @@ class Overclocking(Heat):
 
 
 class Overclocked(Overclocking):
-    overclocks = pick(Whole("Overclock runes", 0, 0, 8, usual=(0, 2)))
+    overclocks = pick(Whole("Overclock runes", 0, 0, 8, usual=(0, 3)))
     stabilizers = pick(Whole("Stabilization runes", 0, 0, 8, usual=(0, 2)))
 
     @property

@@ -271,6 +271,13 @@ def tune(
     across: Annotated[
         list[str] | None, Option(metavar="NAME=VALUES", help="Meet the targets at each of these.")
     ] = None,
+    average: Annotated[
+        list[str] | None, Option(metavar="NAME=VALUES", help="Meet them on average over these.")
+    ] = None,
+    output: Annotated[
+        str | None,
+        Option("--output", "-o", metavar="NEW.toml", help="Write the best to a new rules file."),
+    ] = None,
     maximize: Annotated[
         str | None, Option(metavar="OUTCOME", help="Find the choice with the most of this.")
     ] = None,
@@ -285,6 +292,7 @@ def tune(
 ) -> None:
     """Find the numbers that hit a target."""
     from oddsmith.cli import verdicts
+    from oddsmith.cli.terminal import tell
 
     with work as options:
         tuning = oddsmith.tune(
@@ -293,6 +301,8 @@ def tune(
             targets,
             pairs("--set", sets),
             across=pairs("--across", across, bare=True),
+            average=pairs("--average", average, bare=True),
+            output=output,
             maximize=maximize,
             minimize=minimize,
             rules=rules,
@@ -300,6 +310,8 @@ def tune(
             **options,
         )
     verdicts.tuning(tuning, shape, top)
+    if output:
+        tell(f"Wrote {output}" if len(tuning.solutions) else f"{output} was not written.")
 
 
 @command()
@@ -383,12 +395,39 @@ def findings(
     top: Top = 15,
     shape: Shape = Format.table,
 ) -> None:
-    """Look for cliffs, reversals, dominated options and free lunches."""
+    """Say what may be broken, and which number to write instead."""
     from oddsmith.cli import verdicts
 
+    settings, shown = pairs("--set", sets), top if top and shape == Format.table else None
     with work as options:
-        frame = oddsmith.findings(rule_sets, pairs("--set", sets), rules=rules, **options)
+        frame = oddsmith.findings(rule_sets, settings, fixes=shown, rules=rules, **options)
     verdicts.findings(frame, shape, top)
+
+
+@command()
+@measuring()
+def fix(
+    work: Work,
+    rule_sets: RuleSets = None,
+    output: Annotated[
+        str | None,
+        Option("--output", "-o", metavar="NEW.toml", help="Without it, nothing is written."),
+    ] = None,
+    only: Annotated[
+        str | None, Option(metavar="NUMBERS", help="Only these findings, such as 1,3..5.")
+    ] = None,
+    prices: Annotated[bool, Option(help="Put a mispriced list on its curve first.")] = True,
+    rules: Rules = None,
+    shape: Shape = Format.table,
+) -> None:
+    """Write the fixes and the suggested prices into a new rules file."""
+    from oddsmith.cli import verdicts
+    from oddsmith.cli.terminal import tell
+
+    with work as options:
+        frame = oddsmith.fix(rule_sets, output, only=only, prices=prices, rules=rules, **options)
+    verdicts.changes(frame, shape)
+    tell(f"Wrote {output}" if output else "Nothing was written. Name a new file with -o.")
 
 
 @command()

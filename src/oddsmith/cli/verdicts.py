@@ -6,15 +6,17 @@ from typing import Any
 
 import pandas as pd
 
+from oddsmith.analysis.commands import as_sets
 from oddsmith.analysis.compare import Comparison
-from oddsmith.analysis.findings import COVERED
 from oddsmith.analysis.tuning import Tuning
+from oddsmith.analysis.verdicts import COVERED
 from oddsmith.analysis.words import bare, change, counted, figure, listed, percent, sentence, span
 from oddsmith.cli.options import Format
 from oddsmith.cli.terminal import as_data, records, say, table, tell_of
 from oddsmith.sim.model.outcomes import Outcome
 
 Row = Mapping[str, Any]
+_MOST_COLUMNS = 4  # with more settings than this, a row names only those that it changes
 _MOST_EFFECTS = 4  # JSON and CSV have every outcome
 
 
@@ -137,6 +139,7 @@ def tuning(found: Tuning, shape: Format, top: int) -> None:
         say(f"No solution{among} {basis}. {then}", "bold")
     if rows := [_solution(found, row) for row in _first(solutions, top) or records(found.nearest)]:
         varied = list(solutions["settings"].columns)
+        varied = varied if len(varied) <= _MOST_COLUMNS else ["Changes"]
         aims = [*found.targets, *filter(None, [found.objective])]
         table([*varied, *aims, "Side effects"], rows, "n" * len(varied) + "r" * len(aims))
     _rest(solutions, top)
@@ -146,7 +149,15 @@ def tuning(found: Tuning, shape: Format, top: int) -> None:
 
 def _solution(found: Tuning, row: Mapping[tuple[str, str], Any]) -> list[object]:
     outcomes, row = found.scenario.outcomes, _with_nan(row)
-    cells: list[object] = [value for (group, _), value in row.items() if group == "settings"]
+    chosen = {name: value for (group, name), value in row.items() if group == "settings"}
+    cells: list[object] = list(chosen.values())
+    if len(chosen) > _MOST_COLUMNS:
+        now = {
+            name: found.scenario.settings[name].plain(found.scenario.values[name])
+            for name in chosen
+        }
+        edits = [f"{name} {now[name]} -> {x}" for name, x in chosen.items() if x != now[name]]
+        cells = ["\n".join(edits) or "none"]
     for title, name in found.targets.items():
         cells.append(span(row["lowest", title], row["highest", title], outcomes[name]))
     told = {name: bare(row["outcomes", name], outcome) for name, outcome in outcomes.items()}
@@ -169,8 +180,32 @@ def findings(frame: pd.DataFrame, shape: Format, top: int) -> None:
         say(row["finding"])
         if row["held"]:
             say(f"That is with {row['held']}.")
+        if row["also"]:
+            say(f"It shows in {row['also']} too.")
         say(f"  {row['command']}", "dim", wrap=False)
+        _advice(row)
         say()
     _rest(frame, top)
     if frame.empty:
         say(f"Nothing found. {sentence(COVERED)}.")
+
+
+def changes(frame: pd.DataFrame, shape: Format) -> None:
+    if as_data(shape, frame):
+        return
+    for row in records(frame):
+        done = "Fixed" if row["fix"] else "Left"
+        say(f"{done}: {row['kind']} in {row['scenario']}", "bold")
+        say(row["finding"])
+        _advice(row)
+        say()
+    if frame.empty:
+        say(f"Nothing to fix. {sentence(COVERED)}.")
+
+
+def _advice(row: Row) -> None:
+    say(row["advice"], "green" if row["fix"] else "")
+    if row["side_effects"]:
+        say(f"Side effects: {row['side_effects']}")
+    if row["fix"] and "\n" not in (sets := as_sets(row["fix"])):
+        say(f"  {sets}", "dim", wrap=False)

@@ -1,0 +1,119 @@
+"""Runs every detector on a scenario, and merges the findings that have one cause."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from oddsmith.analysis.findings.bargains import mispriced
+from oddsmith.analysis.findings.curves import along_inputs
+from oddsmith.analysis.findings.dominated import dominated
+from oddsmith.analysis.findings.finding import Finding
+from oddsmith.analysis.findings.lopsided import lopsided
+from oddsmith.analysis.findings.lunches import free_lunches
+from oddsmith.analysis.findings.options import empty_choices
+from oddsmith.analysis.findings.traps import traps
+from oddsmith.analysis.method import Method
+from oddsmith.analysis.scout import EFFORT
+from oddsmith.analysis.sweeps import survey
+from oddsmith.analysis.windows import within_reach
+from oddsmith.sim.evaluate.runner import Progress
+from oddsmith.sim.model.ruleset import RuleSet
+from oddsmith.sim.model.scenario import Scenario
+from oddsmith.sim.rulesfile.rulebook import Rulebook, Subject
+
+_THINNING = 25  # a flaw worth telling shows in a long fight after far fewer trials
+_SHIPPED_EFFORT = EFFORT // 12  # there are dozens of them
+
+
+def searched(rules: RuleSet) -> Sequence[Scenario]:
+    return [each for each in rules.scenarios if each.name not in rules.retries] or rules.scenarios
+
+
+def _flaws(book: Rulebook, name: str, method: Method, thorough: bool) -> Iterator[Finding]:
+    scenario = book.scenario(name)
+    survey(scenario, {}, method)  # a rule that cannot be played gets no clean bill
+    scenario = within_reach(scenario, method, "input", "pick")
+    effort = thorough * (_SHIPPED_EFFORT if scenario.shipped_in else EFFORT)
+    peers = searched(*book.rule_sets([scenario.rule_set]))
+    yield from along_inputs(scenario, method, effort)
+    yield from free_lunches(scenario, method)
+    yield from mispriced(scenario, method)
+    yield from lopsided(scenario, method)
+    yield from dominated(scenario, method, effort, book.overrides)
+    yield from traps(scenario, method, effort, book.overrides, peers)
+    yield from empty_choices(scenario)
+
+
+@dataclass
+class Cause:
+    """The plainest finding of a flaw, and the others that it accounts for."""
+
+    finding: Finding
+    size: float
+    repeats: list[Finding] = field(default_factory=list)
+
+    def accounts_for(self, other: Finding) -> bool:
+        first = self.finding
+        alike = (first.kind, first.outcome) == (other.kind, other.outcome) and not other.options
+        if alike and first.scenario.name != other.scenario.name:  # one roll, met by two scenarios
+            return True
+        return bool(
+            first.causes & {*other.causes, *other.explains} or first.explains & other.causes
+        )
+
+
+def merged(found: Sequence[Finding]) -> list[Cause]:
+    """Largest first."""
+    causes: list[Cause] = []
+    alike: Counter[tuple[str, str]] = Counter()
+    for each in sorted(found, key=lambda each: (bool(each.reading), -round(each.size, 9))):
+        if known := next((cause for cause in causes if cause.accounts_for(each)), None):
+            known.repeats.append(each)
+            continue
+        # A scenario's second cliff is less news than another's first.
+        causes.append(Cause(each, min(each.size, 1) * 0.7 ** alike[each.scenario.name, each.kind]))
+        alike[each.scenario.name, each.kind] += 1
+    return sorted(causes, key=lambda cause: -cause.size)
+
+
+@dataclass
+class Inspection:
+    """One version of the rules, and what has been found in it so far."""
+
+    book: Rulebook
+    method: Method
+    progress: Progress = lambda done, total: None
+    _found: dict[tuple[str, bool], list[Finding]] = field(default_factory=dict, init=False)
+
+    @classmethod
+    def of(cls, book: Rulebook, method: Method) -> "Inspection":
+        return cls(book, replace(method.quietly(), thinning=_THINNING), method.runner.tell)
+
+    def flaws(self, name: str, thorough: bool = True) -> list[Finding]:
+        """Those that are not intended. Unless `thorough`, the inputs move only one at a time."""
+        return [each for each in self._all(name, thorough) if not self._is_intended(each)]
+
+    def _all(self, name: str, thorough: bool = True) -> list[Finding]:
+        if (name, thorough) not in self._found:
+            self._found[name, thorough] = list(_flaws(self.book, name, self.method, thorough))
+        return self._found[name, thorough]
+
+    def _is_intended(self, found: Finding) -> bool:
+        return any(
+            (mark.scenario, mark.kind) == (found.scenario.name, found.kind)
+            and mark.setting in ("", found.setting)
+            and (mark.option is None or found.options == {mark.option})
+            for mark in self.book.intended
+        )
+
+    def causes(self, subjects: Sequence[Subject]) -> list[Cause]:
+        """Largest first. The repeats of an intended finding go with it."""
+        groups = [searched(rules) for rules in self.book.rule_sets(subjects)]
+        done, total, causes = 0, sum(map(len, groups)), []
+        for scenarios in groups:
+            found: list[Finding] = []
+            for scenario in scenarios:
+                found += self._all(scenario.name)
+                self.progress(done := done + 1, total)
+            causes += [each for each in merged(found) if not self._is_intended(each.finding)]
+        return sorted(causes, key=lambda cause: -cause.size)
