@@ -21,7 +21,7 @@ from oddsmith.sim.rulesfile.rulebook import Rulebook
 # Some positions along each varied setting, for every combination; or else an array, a row each.
 Which: TypeAlias = Sequence[Sequence[int]] | Array
 
-_FEWEST_TRIALS = 900
+_FEWEST_TRIALS = 3000
 _GROWTH = 4
 _DOUBT = 0.9  # of a 95% interval's whole width, which is three and a half standard errors
 
@@ -122,6 +122,7 @@ class Judge:
         stages = [method.trials]
         while not method.precision and stages[-1] // _GROWTH >= fewest:
             stages.append(stages[-1] // _GROWTH)
+        method = replace(method, pooled=True)
         found = self.measure(which, replace(method, trials=stages.pop()))
         while stages and (doubtful := self._in_doubt(found)).any():
             again = self.measure(found.positions[doubtful], replace(method, trials=stages.pop()))

@@ -15,20 +15,21 @@ class Cell(NamedTuple):
 
 @dataclass
 class Memory:
-    _cells: dict[str, tuple[Play, Cell]] = field(default_factory=dict)
+    _cells: dict[str, dict[str, tuple[Play, Cell]]] = field(default_factory=dict)  # by scenario
     too_large: set[str] = field(default_factory=set)  # scenarios that have had to be sampled
 
-    def __bool__(self) -> bool:
-        return bool(self._cells)
+    def knows(self, scenario: Scenario) -> bool:
+        return scenario.name in self._cells
 
     def keep(self, scenario: Scenario, how: object, cell: Cell) -> None:
-        self._cells[_key(scenario, how)] = scenario.rule, cell
+        self._cells.setdefault(scenario.name, {})[_key(scenario, how)] = scenario.rule, cell
 
     def recall(self, scenario: Scenario, how: object, outcomes: Collection[str]) -> Cell | None:
-        rule, cell = self._cells.get(_key(scenario, how), (None, Cell({})))
+        kept = self._cells.get(scenario.name, {})
+        rule, cell = kept.get(_key(scenario, how), (None, Cell({})))
         # Two versions of a designer's rule can differ only in a shipped rule that they call.
         return cell if rule == scenario.rule and cell.statistics.keys() >= set(outcomes) else None
 
 
 def _key(scenario: Scenario, how: object) -> str:
-    return repr((scenario.name, scenario.plain_values(), how))
+    return repr((scenario.plain_values(), how))

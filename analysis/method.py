@@ -91,6 +91,7 @@ class Method:
     precision: float | None = None  # the widest that half an interval may be
     seed: int = SEED
     thinning: int = 1  # a rule with loops that is too large to count gets this many times fewer
+    pooled: bool = False  # sampled cells may share one play of the rule, and get about `trials`
     runner: Runner = field(default_factory=Runner)
     memory: Memory = field(default_factory=Memory)
     meter: Meter = field(default_factory=Meter)
@@ -152,13 +153,24 @@ class Method:
             Runner(1).sample(program, self.seed, range(1000))
         raise error
 
-    def sample(self, program: Program) -> Measured:
-        if self.exact is None and self.thinning > 1 and program.has_loops:
-            fewer = max(self.trials // self.thinning, min(self.trials, _FEWEST))
-            return replace(self, trials=fewer, thinning=1).sample(program)
+    def _thinned(self, program: Program) -> int:
+        if self.exact is None and program.has_loops:
+            return max(self.trials // self.thinning, min(self.trials, _FEWEST))
+        return self.trials
+
+    def _charge(self, program: Program, trials: int) -> None:
         turns = 10 if program.has_loops else 1
-        self.meter.spent += program.size * turns * (30_000 + self.trials // 3)
-        done = self.trials if self.precision is None else BATCH
+        self.meter.spent += program.size * turns * (30_000 + trials // 3)
+
+    def sample_by(self, program: Program, cell: str, cells: int) -> list[Measured]:
+        """For each value of the outcome `cell`, which is an even draw from so many."""
+        self._charge(program, trials := cells * self._thinned(program))
+        found = self.runner.sample_by(program, self.seed, trials, cell, cells)
+        return [Measured(x, int(x.pop(cell).counts.sum()), program.reach) for x in found]
+
+    def sample(self, program: Program) -> Measured:
+        self._charge(program, trials := self._thinned(program))
+        done = trials if self.precision is None else BATCH
         found = Measured(self.runner.sample(program, self.seed, range(done)), done, program.reach)
         while self.precision and (widest := _widest(found)) > self.precision:
             needed = done * (widest / self.precision) ** 2

@@ -1,6 +1,6 @@
 """What each option gives against what it costs, and what it should cost."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -187,20 +187,20 @@ class PriceList:
         return frame
 
     def as_cells(
-        self, scenario: Scenario, method: Method, options: Sequence[Any]
-    ) -> dict[Any, dict[str, Fraction]]:
-        """For each option whose price is simply a cell: the edit that gives its suggested one."""
-        found = {}
-        for option, cost, suggested in zip(self.options, self.costs, self.suggested, strict=True):
-            if suggested == cost or option not in options:
+        self, scenario: Scenario, method: Method, prices: Mapping[Any, Any]
+    ) -> dict[str, Fraction]:
+        """The edit that gives options these prices, for those whose price is simply a cell."""
+        edit = {}
+        for option, cost in zip(self.options, self.costs, strict=True):
+            if (wanted := prices.get(option, cost)) == cost:
                 continue
-            there, price = scenario.changed({self.over: option}), Fraction(f"{suggested:.9f}")
+            there, price = scenario.changed({self.over: option}), Fraction(f"{wanted:.9f}")
             for name in _cells_holding(there, option, cost):
                 tried = survey(there, {name: [price]}, method, [self.cost], tolerant=True)
-                if np.isclose(tried.mean(self.cost), suggested).all():
-                    found[option] = {name: price}
+                if np.isclose(tried.mean(self.cost), wanted).all():
+                    edit[name] = price
                     break
-        return found
+        return edit
 
 
 def _cells_holding(scenario: Scenario, row: Any, value: float) -> Iterator[str]:

@@ -18,6 +18,7 @@ import numpy as np
 from oddsmith.analysis.grid import Axes, Failure, Grid
 from oddsmith.analysis.memory import Cell
 from oddsmith.analysis.method import Measured, Method, exactly
+from oddsmith.analysis.pooling import pooled
 from oddsmith.analysis.statistics import Statistics, describe
 from oddsmith.sim import limits
 from oddsmith.sim.errors import OddsmithError, TooLargeError, TooManyStatesError
@@ -102,10 +103,11 @@ class _Survey:
     def fill(self) -> None:
         whole = tuple(map(np.arange, self.grid.trials.shape))
         settings = self.grid.scenario.settings
-        if self.method.exact is False:
+        if self.method.exact is False or (self.method.pooled and self._too_large):
             self._sample(_cells(whole))
             return
-        known = self.method.memory and any(map(self._recalled, islice(_cells(whole), 200)))
+        known = self.method.memory.knows(self.grid.scenario)
+        known = known and any(map(self._recalled, islice(_cells(whole), 200)))
         if known or (self._too_large and _size(whole) < _WORTH_JOINING):
             waiting = self._singly(whole)
         else:
@@ -241,7 +243,7 @@ class _Survey:
     def _sample(self, cells: Iterable[Block], why: TooManyStatesError | None = None) -> None:
         method = self.method.quietly()
         sample = partial(method.instead_of_exact, error=why) if why else method.sample
-        for cell in cells:
+        for cell in self._pool(list(cells)) if method.pooled and not why else cells:
             if method.exact is None:
                 method.memory.too_large.add(self.grid.scenario.name)
             try:
@@ -249,9 +251,19 @@ class _Survey:
             except OddsmithError as error:
                 self._fail(cell, error)
 
+    def _pool(self, cells: list[Block]) -> list[Block]:
+        """Sample together those that can be, and give back the rest."""
+        fresh = [cell for cell in cells if not self._recalled(cell)]
+        places = [self._first_values(cell) for cell in fresh]
+        done = set()
+        for at, found in pooled(self.grid.scenario, places, self.method, self.grid.statistics):
+            self._store_cell(fresh[at], _cell(found))
+            done.add(_key(fresh[at]))
+        return [cell for cell in cells if _key(cell) not in done]
+
     @property
     def _how(self) -> object:
-        return self.method.trials, self.method.seed
+        return self.method.trials, self.method.seed, self.method.pooled
 
     def _recalled(self, cell: Block) -> Cell | None:
         if self.method.exact is not None:  # a remembered cell may be of either kind

@@ -42,20 +42,19 @@ def replacing(path: Path, suffixes: Sequence[str]) -> Iterator[Callable[[bytes],
 
 
 @contextmanager
-def new_rules_file(path: Path) -> Iterator[Callable[[Rulebook], None]]:
-    """A function that writes rules at `path`, with their spreadsheets beside them."""
+def new_rules_file(path: Path, source: Rulebook) -> Iterator[Callable[[Rulebook], None]]:
+    """A function that writes a version of these rules at `path`, with their spreadsheets."""
     if os.path.lexists(path):
         raise OddsmithError(f"{path} is already there. Choose another name")
+    missing = {
+        path.parent.joinpath(*PureWindowsPath(file).parts): content
+        for file, content in source.spreadsheets.items()
+        if not still_there({file: content}, path.parent)
+    }
+    for other in filter(os.path.lexists, missing):
+        raise OddsmithError(f"cannot write {path}: another {other.name} is in its folder")
 
     def save(book: Rulebook) -> None:
-        sheets = book.spreadsheets.items()
-        missing = {
-            path.parent.joinpath(*PureWindowsPath(file).parts): content
-            for file, content in sheets
-            if not still_there({file: content}, path.parent)
-        }
-        for other in filter(os.path.lexists, missing):
-            raise OddsmithError(f"cannot write {path}: another {other.name} is in its folder")
         for copy, content in missing.items():
             with _explained(copy):
                 copy.parent.mkdir(parents=True, exist_ok=True)

@@ -56,7 +56,8 @@ def follow(page, cli, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "page", ["README", "commands", "rules-file", "language", "pieces", "best-play", "python"]
+    "page",
+    ["README", "commands", "rules-file", "language", "pieces", "best-play", "balance", "python"],
 )
 def test_a_pages_examples_run(page, cli, monkeypatch):
     follow(page, cli, monkeypatch)

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from oddsmith.analysis.fair_prices import own_steps
 from oddsmith.analysis.findings.finding import Edit, Finding, Probe, directed, families
 from oddsmith.analysis.grid import Axes, Grid, thinned
 from oddsmith.analysis.method import Method
@@ -77,12 +78,18 @@ def price_list(scenario: Scenario, name: str, method: Method) -> PriceList | Non
 def fairer_prices(
     name: str, options: Sequence[Any], scenario: Scenario, method: Method
 ) -> Iterator[Edit]:
-    """The suggested price of each of these options, and of both if they are two."""
-    if prices := price_list(scenario, name, method):
-        cells = list(prices.as_cells(scenario, method, options).values())
-        yield from cells
-        if len(cells) == 2:
-            yield cells[0] | cells[1]
+    """Suggested prices for these options. Or else, one of the list's steps between the first
+    option and the others."""
+    if not (prices := price_list(scenario, name, method)):
+        return
+    suggested = dict(zip(prices.options, prices.suggested, strict=True))
+    costs, step = dict(zip(prices.options, prices.costs, strict=True)), own_steps(prices.costs)[-1]
+    first, *others = options = [each for each in options if each in costs] or [None]
+    tries = [{each: suggested.get(each)} for each in options]
+    if others:
+        tries += [{each: suggested[each] for each in options[:2]}, {first: costs[first] + step}]
+        tries += [{each: costs[each] - step for each in others[:2] if costs[each] > step}]
+    yield from filter(None, (prices.as_cells(scenario, method, each) for each in tries))
 
 
 def _off_the_curve(grid: Grid) -> Iterator[Finding]:
@@ -217,7 +224,7 @@ def _uneven_step(grid: Grid) -> Finding | None:
             scenario,
             grid.method,
             name,
-            0.3,
+            0.36,
             text,
             shown_by={choice: [options[most], options[least]], number: steps},
             setting=number,

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from oddsmith.analysis.findings.finding import Finding, Probe, faults
-from oddsmith.analysis.findings.lines import Line, Lines, lines_in, watched
+from oddsmith.analysis.findings.finding import BLUNT, Finding, Probe, faults
+from oddsmith.analysis.findings.lines import MOST_CHANGES, Line, Lines, lines_in, watched
 from oddsmith.analysis.findings.shapes import ALONG_A_CHOICE, ALONG_A_NUMBER, Mark
 from oddsmith.analysis.grid import Grid
 from oddsmith.analysis.method import Method
@@ -18,8 +18,7 @@ from oddsmith.sim.model.scenario import Scenario
 from oddsmith.sim.model.settings import Amount
 
 _PER_CHANGE = 0.6  # a flaw counts for less with each thing that must differ for it to show
-_MOST_CHANGES = 3
-_STILL_A_RULE = 0.1  # a fix must leave this much of what the input does
+_STILL_A_RULE = 0.1  # a fix should leave this much of what the input does
 
 
 def along_inputs(scenario: Scenario, method: Method, effort: int) -> Iterator[Finding]:
@@ -27,7 +26,7 @@ def along_inputs(scenario: Scenario, method: Method, effort: int) -> Iterator[Fi
     worst: dict[Hashable, _Flaw] = {}
     for line in lines:
         for kind, shape in (ALONG_A_NUMBER if line.ordered else ALONG_A_CHOICE).items():
-            if len(line.changes) <= _MOST_CHANGES and (mark := shape(line)):
+            if len(line.changes) <= MOST_CHANGES and (mark := shape(line)):
                 flaw, key = _Flaw(scenario, kind, line, mark), (kind, line.setting, line.name)
                 if key not in worst or flaw.rank > worst[key].rank:
                     worst[key] = flaw
@@ -67,7 +66,8 @@ class _Flaw:
             "wall": self._wall,
             "runaway": self._runaway,
             "flat spot": self._flat_spot,
-            "loophole": self._loophole,
+            "loophole": self._as_read,
+            "backfire": self._as_read,
         }[self.kind]()
         situation = {name: [value] for name, value in line.changes.items()}
         shown = {line.setting: [line.x[at] for at in dict.fromkeys(places)], **situation}
@@ -105,7 +105,10 @@ class _Flaw:
             places += [(line.setting, line.name), (line.setting, self.scenario.name)]
         elif self.kind == "wall" and line.ordered:  # one wall, met from several sides
             places += [line.setting, (line.name,)]
-        elif self.kind != "loophole":
+        elif self.kind == "cliff":
+            edge = frozenset([line.x[start], line.x[end]])
+            places += [(line.setting, each) for each in (edge, line.name, self.scenario.name)]
+        elif any(line.y):
             places += [line.setting]
         causes: set[Hashable] = {(self.kind, place) for place in places}
         # The same odd number in two places comes from the same roll.
@@ -113,16 +116,24 @@ class _Flaw:
         return causes | {(self.kind, each) for each in odd}
 
     def _explains(self) -> set[Hashable]:
-        follows = {"cliff": ["wall", "flat spot"], "runaway": ["cliff"]}
-        return {(kind, self.line.setting) for kind in follows.get(self.kind, ())}
+        follows = {"cliff": ["wall", "flat spot"], "runaway": ["cliff"], "reversal": ["cliff"]}
+        places = self.line.setting, (self.line.setting, self.scenario.name)
+        return {(kind, place) for kind in follows.get(self.kind, ()) for place in places}
 
     def _left(self, grid: Grid) -> float:
         was = self.line
         for line in lines_in(grid, was.setting, changes=was.changes, fine=was.fine):
-            spread = np.ptp(was.y) * (1e-9 if self.kind == "runaway" else _STILL_A_RULE)
-            if line.name == was.name and np.ptp(line.y) >= spread:
-                mark = ALONG_A_NUMBER[self.kind](replace(line, as_read=was.as_read))
-                return mark.size if mark else 0
+            if line.name != was.name:
+                continue
+            if mark := ALONG_A_NUMBER[self.kind](replace(line, as_read=was.as_read)):
+                return mark.size
+            share = 1e-9 if self.kind == "runaway" else _STILL_A_RULE
+            if np.ptp(line.y) >= share * np.ptp(was.y):
+                return 0
+            # To make it hopeless for everyone is no fix.
+            worst = min if was.outcome.good is not False else max
+            levelled_down = worst(np.mean(line.y), worst(was.y)) != worst(was.y)
+            return np.inf if levelled_down else BLUNT
         return np.inf
 
     def _cliff(self, method: Method) -> tuple[str, list[int]]:
@@ -188,12 +199,12 @@ class _Flaw:
         move = self.say.move(line.name, line.y[first], line.y[last])
         return f"{self._moving(first, last)} {move}", [first, last]
 
-    def _loophole(self) -> tuple[str, list[int]]:
+    def _as_read(self) -> tuple[str, list[int]]:
         line, at = self.line, self.mark.end
         assert line.as_read
         paid = line.as_read.y[line.as_read.x.index(line.x[at])]
         where = f" with {self.say.situation({line.setting: line.x[at]})}" * any(line.y)
-        text = f"{self.say.outcome(line.name)} is 0{where}"
+        text = f"{self.say.outcome(line.name)} is {self.say.number(line.name, line.y[at])}{where}"
         return f"{text}, in place of {self.say.value(line.name, paid)}", [at]
 
     def _x(self, at: int) -> str:

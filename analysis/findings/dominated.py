@@ -28,6 +28,8 @@ from oddsmith.analysis.words import listed
 from oddsmith.sim.graph.primitives import Array
 from oddsmith.sim.model.scenario import Scenario
 
+_MOST_PROBED = 12
+
 
 def dominated(
     scenario: Scenario, method: Method, effort: int, held: Collection[str]
@@ -67,17 +69,16 @@ def _declared_cases(
 
 
 def dominance_probe(scenario: Scenario, shown: Axes, losers: Collection[Any]) -> Probe:
-    """The first axis has the winner first. A loser is mended once it leads in some way, or ties."""
+    """The first axis has the options. A loser is mended once none is better in every way."""
 
     def left(grid: Grid) -> float:
-        (_, options), *_ = grid.axes.items()
-        found = merits(grid).reshape(-1, len(options))
-        total = 0.0
+        options = list(next(iter(grid.axes.values())))
+        found = np.nan_to_num(merits(grid).reshape(-1, len(options)))
+        sizes, total = np.maximum(np.abs(found).max(axis=1, keepdims=True), 1), 0.0
         for at in map(options.index, losers):
-            lead = np.nan_to_num(found[:, 0] - found[:, at])
-            if lead.min() > -noise(grid) and lead.max() > noise(grid):
-                sizes = np.maximum(np.abs(np.nan_to_num(found[:, [0, at]])).max(axis=1), 1)
-                total += 1 + float((lead / sizes).sum())
+            leads = found - found[:, [at]]
+            beats = (leads.min(axis=0) > -noise(grid)) & (leads.max(axis=0) > noise(grid))
+            total += (1 + (leads / sizes).sum(axis=0))[beats & grid.allowed().ravel()].sum()
         return total
 
     return Probe(shown, [*directed(scenario), *scenario.required], left)
@@ -190,7 +191,8 @@ class _Rivals:
         inputs = {n: x for n, x in self.scenario.changes.items() if n not in (name, *scout.axes)}
         inputs = {n: x for n, x in inputs.items() if self.scenario.settings[n].kind == "input"}
         shown = {name: options, **{n: [x] for n, x in (inputs | scout.changes(situation)).items()}}
-        size = 0.3 + 0.4 * min(abs(ours - theirs) / max(abs(ours), abs(theirs), 1), 1) * always
+        rivals = list(dict.fromkeys([*options, *scout.options[:_MOST_PROBED]]))
+        size = 0.32 + 0.38 * min(abs(ours - theirs) / max(abs(ours), abs(theirs), 1), 1) * always
         return Finding(
             "dominated",
             self.scenario,
@@ -203,6 +205,6 @@ class _Rivals:
             options=set(options[1:]),
             causes={(name, option) for option in options[1:]},
             explains={("too good", name, options[0])},
-            probe=dominance_probe(self.scenario, shown, options[1:]),
+            probe=dominance_probe(self.scenario, {**shown, name: rivals}, options[1:]),
             hints=partial(fairer_prices, name, options),
         )

@@ -19,6 +19,8 @@ from oddsmith.sim.model.settings import Choice, Switch
 Edit: TypeAlias = Mapping[str, Any]
 
 
+BLUNT = 1e-9  # what is left of a flaw when an edit has flattened the whole rule with it
+
 _NOUNS = {
     "runaway": "runaway number",
     "dominated": "dominated option",

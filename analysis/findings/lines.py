@@ -21,8 +21,12 @@ from oddsmith.sim.model.settings import Amount, Rule, Switch
 
 Changes: TypeAlias = Mapping[str, Any]
 
+MOST_CHANGES = 3  # a flaw that needs more things to differ is no part of usual play
+
 _USUAL = 0.2  # an average given something rarer tells of freak rolls, not of the rule
+_QUICK = 25_000_000  # in the meter's units: a line that is worth drawing at every hundredth
 _MOST_OPTIONS = 12
+_FIRST_READINGS = 4
 _MOST_MIXES = 300
 _NEAR_ALL = 12  # a number with no more usual values than this is tried at each
 
@@ -81,33 +85,41 @@ def watched(scenario: Scenario) -> list[str]:
     return list(directed(scenario)) or [x for x in scenario.outcomes if x not in scenario.required]
 
 
-def lines_in(
-    grid: Grid, setting: str, changes: Changes, cells: Any = ..., fine: bool = False
+def lines_in(grid: Grid, setting: str, changes: Changes, fine: bool = False) -> Iterator[Line]:
+    """Of a grid in which only this setting moves."""
+    cells = np.arange(grid.trials.size)[None]
+    yield from _lines_through(grid, setting, grid.axes[setting], cells, [changes], fine)
+
+
+def _lines_through(
+    grid: Grid,
+    setting: str,
+    along: Sequence[Any],
+    cells: Array,
+    situations: Sequence[Changes],
+    fine: bool = False,
 ) -> Iterator[Line]:
-    """`cells` are those of the grid that run along the setting."""
+    """`cells` has a row for each situation. Of lines that are alike, only the first is given."""
     scenario, method = grid.scenario, grid.method
-    along = grid.axes[setting]
-    if grid.points is not None:
-        along = [along[at] for at in grid.points[cells, list(grid.axes).index(setting)]]
-    found = {name: each[:, cells].reshape(len(each), -1) for name, each in grid.statistics.items()}
-    allowed = grid.played[cells].ravel()
-    for name in scenario.required:
-        allowed = allowed & (found[name][0] > 0)
-    signs = directed(scenario)
-    gains = {name: sign * np.diff(found[name][0]) for name, sign in signs.items()}
+    found = {name: x.reshape(len(x), -1)[:, cells] for name, x in grid.statistics.items()}
+    allowed = grid.allowed().ravel()[cells]
+    gains = {name: sign * np.diff(found[name][0]) for name, sign in directed(scenario).items()}
     for name in watched(scenario):
         mean, low, high, sd, *_ = found[name]
         has_value = allowed & ~np.isnan(mean)
         if (condition := scenario.outcomes[name].given) in found:
             has_value &= found[condition][0] >= _USUAL
-        if has_value.sum() < 2:
-            continue
-        rolled = bool(sd[has_value].any())
-        traded = not rolled and name in gains
-        traded = traded and any((gains[name] * each < -SAME).any() for each in gains.values())
-        x, y = list(compress(along, has_value)), mean[has_value].tolist()
-        error = float((high - low)[has_value].max())
-        yield Line(scenario, setting, name, changes, x, y, error, rolled, method, fine, traded)
+        rolled = (has_value & (sd > 0)).any(axis=1)
+        trades = [gains[name] * each < -SAME for each in gains.values() if name in gains]
+        traded = ~rolled & (np.any(trades, axis=(0, 2)) if trades else False)
+        errors = np.where(has_value, high - low, 0).max(axis=1)
+        shapes = map(np.ndarray.tobytes, np.where(has_value, mean, np.inf).round(9))
+        first_alike: dict[bytes, int] = {}
+        for at, shape in enumerate(shapes):
+            if first_alike.setdefault(shape, at) == at and has_value[at].sum() > 1:
+                x, y = list(compress(along, has_value[at])), mean[at, has_value[at]].tolist()
+                how = float(errors[at]), bool(rolled[at]), method, fine, bool(traded[at])
+                yield Line(scenario, setting, name, situations[at], x, y, *how)
 
 
 @dataclass
@@ -141,9 +153,11 @@ class Lines:
         stop = meter.spent + self.effort
         yield from filter(self._is_new, self._at_the_defaults())
         cell = (meter.spent - stop + self.effort) / max(self._cells([{}]), 1)
+        looked = False
         for plain, situations in self._others() if self.numbers else ():
-            if meter.spent > stop:
+            if meter.spent > stop and (looked or not self.effort):
                 return
+            looked = True
             affordable = (stop - meter.spent) / (cell * self._cells([{}]) + 1)
             began, situations = meter.spent, situations[: max(int(affordable), 1)]
             yield from filter(self._is_new, self._crossing(plain, situations))
@@ -162,14 +176,15 @@ class Lines:
         scenario, method = self.scenario, self.method
         given = {n: xs for n, xs in self.choices.items() if scenario.settings[n].role == "input"}
         for name, usual in {**self.numbers, **given}.items():
-            values = usual if self._sampled else finely(scenario.settings[name], usual)
-            grid = survey(scenario, {name: values}, method, self.outcomes, tolerant=True)
+            began = method.meter.spent
+            grid = survey(scenario, {name: usual}, method, self.outcomes, tolerant=True)
+            quick = grid.method == "exact" and method.meter.spent - began < _QUICK
+            if fine := quick and len(values := finely(scenario.settings[name], usual)) > len(usual):
+                grid = survey(scenario, {name: values}, method, self.outcomes, tolerant=True)
             self.failures += grid.failures
-            yield from lines_in(grid, name, {}, fine=len(values) > len(usual))
-
-    @property
-    def _sampled(self) -> bool:
-        return self.method.exact is False or self.scenario.name in self.method.memory.too_large
+            for line in lines_in(grid, name, {}, fine):
+                self._known[name, line.name, ()] = line
+                yield line
 
     def _others(self) -> Iterator[tuple[Changes, list[Changes]]]:
         """A change that needs the rule played anew, and the changes of numbers to try it with."""
@@ -177,16 +192,21 @@ class Lines:
         ends = self._moves({name: [xs[0], xs[-1]] for name, xs in self.numbers.items()})
         between = self._moves({n: thinned(xs, _NEAR_ALL)[1:-1] for n, xs in self.numbers.items()})
         options, readings = self._moves(self.choices), list(self._readings())
-        yield {}, [{}, *ends]
+        readings.sort(key=self._doubt)
         for plain in readings:
             yield plain, [{}]
-        for plain in [*options, *readings]:
+        for plain in [{}, *readings[:_FIRST_READINGS], *options, *readings[_FIRST_READINGS:]]:
             yield plain, [{}, *ends]
         yield {}, between
-        every = {**self.choices}
-        for values in islice(product(*every.values()), _MOST_MIXES):
-            plain = {n: x for n, x in zip(every, values, strict=True) if x != scenario.values[n]}
-            yield plain, self._mixes()
+        for values in islice(product(*self.choices.values()), _MOST_MIXES):
+            chosen = zip(self.choices, values, strict=True)
+            plain = {name: x for name, x in chosen if x != scenario.values[name]}
+            if len(plain) <= MOST_CHANGES:
+                yield plain, self._mixes or [{}]
+
+    def _doubt(self, reading: Changes) -> tuple[bool, int]:
+        """Another formula can change the most, above all one that reads a switch."""
+        return not isinstance(self.scenario.settings[next(iter(reading))], Rule), -len(reading)
 
     def _moves(self, values: Mapping[str, Sequence[Any]]) -> list[Changes]:
         now = self.scenario.values
@@ -204,6 +224,7 @@ class Lines:
                     if read in self.choices and isinstance(scenario.settings[read], Switch):
                         yield {name: value, read: not scenario.values[read]}
 
+    @cached_property
     def _mixes(self) -> list[Changes]:
         """Every combination of the numbers, or else some of them."""
         sizes = [len(values) for values in self.numbers.values()]
@@ -214,7 +235,8 @@ class Lines:
             rows = luck.integers(0, sizes, (_MOST_MIXES, len(sizes)))
         now = self.scenario.values
         mixes = (zip(self.numbers.items(), row, strict=True) for row in rows)
-        return [{n: xs[at] for (n, xs), at in mix if xs[at] != now[n]} for mix in mixes]
+        changes = [{n: xs[at] for (n, xs), at in mix if xs[at] != now[n]} for mix in mixes]
+        return [each for each in changes if len(each) <= MOST_CHANGES + 1]
 
     def _crossing(self, plain: Changes, situations: Sequence[Changes]) -> Iterator[Line]:
         """Every line through each of these situations, in one survey."""
@@ -223,27 +245,31 @@ class Lines:
         axes = {
             name: list(dict.fromkeys([*xs, there.values[name]])) for name, xs in numbers.items()
         }
+        now = {name: values.index(there.values[name]) for name, values in axes.items()}
         rows: dict[tuple[int, ...], int] = {}
-        wanted: dict[tuple[str, tuple[Any, ...]], list[int]] = {}
+        wanted: dict[str, dict[tuple[Any, ...], list[int]]] = {name: {} for name in numbers}
         for situation in situations:
-            point = [xs.index(situation.get(n, there.values[n])) for n, xs in axes.items()]
+            point = [axes[n].index(situation[n]) if n in situation else at for n, at in now.items()]
             for axis, (name, values) in enumerate(numbers.items()):
                 along = ((*point[:axis], at, *point[axis + 1 :]) for at in range(len(values)))
                 others = tuple(each for each in situation.items() if each[0] != name)
-                wanted[name, others] = [rows.setdefault(each, len(rows)) for each in along]
+                wanted[name][others] = [rows.setdefault(each, len(rows)) for each in along]
         if not rows:
             return
         points: Array = np.array(list(rows))
         grid = survey(there, axes, self.method, self.outcomes, tolerant=True, points=points)
+        self.method.meter.spent += 4_000 * len(points) * len(self.outcomes)
         read = {n for n in plain if self.scenario.settings[n].role == "reading"}
         if not read:
             self.failures += [
                 each._replace(settings={**plain, **each.settings}) for each in grid.failures
             ]
-        inputs = tuple(each for each in plain.items() if each[0] not in read)
-        for (name, others), cells in wanted.items():
-            for line in lines_in(grid, name, {**plain, **dict(others)}, cells):
-                key = (name, line.name, *others)
-                if not (read or inputs):
-                    self._known[key] = line
-                yield replace(line, as_read=self._known.get(key)) if read else line
+        for name, lines in wanted.items():
+            changes = [{**plain, **dict(others)} for others in lines]
+            cells = np.array(list(lines.values()))
+            for line in _lines_through(grid, name, numbers[name], cells, changes):
+                others = tuple(each for each in line.changes.items() if each[0] not in plain)
+                if not plain:
+                    self._known[name, line.name, others] = line
+                as_read = self._known.get((name, line.name, others))
+                yield replace(line, as_read=as_read) if read else line

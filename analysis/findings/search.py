@@ -61,6 +61,15 @@ class Cause:
             first.causes & {*other.causes, *other.explains} or first.explains & other.causes
         )
 
+    def tell_where_it_starts(self, in_order: Sequence[Finding]) -> None:
+        """Later scenarios build on earlier ones, so a roll that they share is the first one's."""
+        told = self.finding
+        alike = [x for x in self.repeats if (x.kind, x.outcome) == (told.kind, told.outcome)]
+        plain = [told, *(x for x in alike if len(x.shown_by) == 1 and 3 * x.size >= told.size)]
+        names = [each.scenario.name for each in in_order]
+        self.finding = min(plain, key=lambda each: names.index(each.scenario.name))
+        self.repeats = [x for x in (told, *self.repeats) if x is not self.finding]
+
 
 def merged(found: Sequence[Finding]) -> list[Cause]:
     """Largest first."""
@@ -73,6 +82,8 @@ def merged(found: Sequence[Finding]) -> list[Cause]:
         # A scenario's second cliff is less news than another's first.
         causes.append(Cause(each, min(each.size, 1) * 0.7 ** alike[each.scenario.name, each.kind]))
         alike[each.scenario.name, each.kind] += 1
+    for cause in (each for each in causes if each.finding.kind == "wall"):
+        cause.tell_where_it_starts(found)
     return sorted(causes, key=lambda cause: -cause.size)
 
 
@@ -87,7 +98,9 @@ class Inspection:
 
     @classmethod
     def of(cls, book: Rulebook, method: Method) -> "Inspection":
-        return cls(book, replace(method.quietly(), thinning=_THINNING), method.runner.tell)
+        return cls(
+            book, replace(method.quietly(), thinning=_THINNING, pooled=True), method.runner.tell
+        )
 
     def flaws(self, name: str, thorough: bool = True) -> list[Finding]:
         """Those that are not intended. Unless `thorough`, the inputs move only one at a time."""

@@ -14,6 +14,7 @@ _NOTICEABLE = 0.02  # the least jump beside a flat spot
 _REVERSAL = 0.005
 _HOPELESS, _NEVER = 0.025, 0.001
 _CONTESTED = 0.35  # a wall is a fall from at least this
+_MOST_ALIKE = 8  # a longer list is of unlike things, and some are out of reach
 _CUBIC = 1.8  # steps that grow faster than this power of the input have run away
 
 
@@ -109,11 +110,10 @@ def _wall_at_the_start(line: Line, chances: list[float], order: range, rare: flo
         return None
     share = len(behind) / len(order)
     sheer = [at for at in behind if chances[at] + line.error <= _NEVER]
-    # A player can keep away from a wall along a pick, and a sure thing stops no game.
-    picked = line.scenario.settings[line.setting].role == "pick"
-    weight = 0.5 if picked or line.y[behind[-1]] > 0.5 else 1
+    weight = 0.5 if line.y[behind[-1]] > 0.5 else 1  # a sure thing stops no game
     if sheer and abs(fair - sheer[-1]) <= 2 and not line.fine:
-        return Mark(weight * (0.3 + 0.25 * share), fair, sheer[-1])
+        picked = line.scenario.settings[line.setting].role == "pick"  # a player can keep away
+        return Mark(weight * (0.3 + 0.25 * share) / (1 + picked), fair, sheer[-1])
     # A slope that only runs out near its end is how dice are.
     if len(sheer) >= max(2, len(order) * (0.5 if line.changes else 0.15)):
         return Mark(weight * (0.12 + 0.25 * share), fair, sheer[-1])
@@ -123,11 +123,12 @@ def _wall_at_the_start(line: Line, chances: list[float], order: range, rare: flo
 
 
 def _shut_out(line: Line) -> Mark | None:
-    """One of some like cases is hopeless. A yes or no is a different task."""
+    """One of some like cases is hopeless. A yes or no makes a different task."""
     chances = list(line.y)
     worst = chances.index(min(chances))
     fair = [at for at, chance in enumerate(chances) if 0.15 + line.error <= chance < 1]
-    if not fair or isinstance(line.x[0], bool) or chances[worst] + line.error > _NEVER:
+    alike = not isinstance(line.x[0], bool) and len(line.x) <= _MOST_ALIKE
+    if not (fair and alike) or chances[worst] + line.error > _NEVER:
         return None
     now = line.scenario.values[line.setting]
     return Mark(
@@ -185,6 +186,16 @@ def loophole(line: Line) -> Mark | None:
     return Mark(0.9 if any(line.y) else 0.45, free, free)
 
 
+def backfire(line: Line) -> Mark | None:
+    """Under another reading, a gain that is never below 0 turns into a loss."""
+    if not (line.outcome.good and line.as_read and min(line.as_read.y) >= 0):
+        return None
+    worst = line.y.index(min(line.y))
+    if line.y[worst] > -line.noise or line.x[worst] not in line.as_read.x:
+        return None
+    return Mark(0.6, worst, worst) if max(line.as_read.y) > 0 else None
+
+
 Shape = Callable[[Line], Mark | None]
 ALONG_A_NUMBER: dict[str, Shape] = {
     "cliff": cliff,
@@ -193,5 +204,6 @@ ALONG_A_NUMBER: dict[str, Shape] = {
     "runaway": runaway,
     "flat spot": flat_spot,
     "loophole": loophole,
+    "backfire": backfire,
 }
 ALONG_A_CHOICE: dict[str, Shape] = {"wall": wall}

@@ -16,20 +16,27 @@ from oddsmith.sim.user_input import read_number, show
 _STEPS = (1, 2, 3, 4, 5, 6, 8, 10, 12)
 _FACTORS = tuple(map(Fraction, ("1/4", "1/2", "3/4", "3/2", "2", "3", "5", "10")))
 _ANOTHER_WAY = 0.5  # the size of a change of wording, where doubling a number is 1
-_SWAPS = {"floor": "ceil", "ceil": "floor"}
+_FLAT = 3  # and of a plain number in place of a formula
+_SWAPS = {"floor": "ceil", "ceil": "floor", "**": "*", "^": "*"}
 # Comments, words and dice are matched too, so that the numbers inside them are left alone.
 _PIECES = re.compile(
-    r"""\#.*|'[^']*'|"[^"]*"|(?P<rounding>\b(?:floor|ceil)\b)|\d*[^\W\d]\w*"""
+    r"""\#.*|'[^']*'|"[^"]*"|(?P<swap>\b(?:floor|ceil)\b|\*\*|\^)|\d*[^\W\d]\w*"""
     r"|(?P<number>\d+(?:\.\d+)?)"
 )
 
 
 def editable(scenario: Scenario) -> list[str]:
     """The designer's own: not the inputs, and not the base game's rules."""
-    base = SHIPPED[scenario.shipped_in].base if scenario.shipped_in else ""
-    given = {name for each in SHIPPED[base].scenarios for name in each.settings} if base else set()
-    names = scenario.with_role("knob", "reading", "entry", "step")
-    return [x for x in names if x not in given and not isinstance(scenario.settings[x], WordsCell)]
+    base = scenario.shipped_in and SHIPPED[scenario.shipped_in].base
+    kin = [x for x in SHIPPED.values() if base and x.base == base and x.name != scenario.shipped_in]
+    # What another house rule for the same game has too is the game's own.
+    given = {id(x) for rules in kin for each in rules.scenarios for x in each.settings.values()}
+    settings = {
+        x: scenario.settings[x] for x in scenario.with_role("knob", "reading", "entry", "step")
+    }
+    return [
+        name for name, x in settings.items() if id(x) not in given and not isinstance(x, WordsCell)
+    ]
 
 
 def small_edits(setting: Setting[Any], now: Any) -> dict[Any, float]:
@@ -52,11 +59,15 @@ def _edits(setting: Setting[Any], now: Any) -> Iterator[tuple[float, Any]]:
     elif isinstance(setting, DiceCell):
         yield from ((abs(more) / 6, setting.plus(now, more)) for more in (1, -1, 2, -2, 3, -3))
     else:
-        yield from ((_ANOTHER_WAY, value) for value in setting.usual_values()[:8])
+        yield from ((_ANOTHER_WAY / 2, value) for value in setting.usual_values()[:8])
     if isinstance(setting, Rule) or setting.role == "step":
         yield from _within(str(now))
     if isinstance(setting, Rule) and not now.is_test:
         yield from _around(str(now))
+    if isinstance(setting, Rule) and setting.role != "step" and not now.is_test:
+        for name in (each for each in setting.of if each not in now.names):
+            yield from ((1.2, f"{now} {sign} {name}") for sign in "+-" if " if " not in str(now))
+        yield from ((_FLAT + at, fixed) for at, fixed in enumerate([4, 2, 1, 0]))
 
 
 def _size(old: Fraction, new: Fraction, step: Fraction) -> float:
@@ -65,10 +76,10 @@ def _size(old: Fraction, new: Fraction, step: Fraction) -> float:
 
 
 def _within(text: str) -> Iterator[tuple[float, str]]:
-    """One number or rounding in a formula or a script."""
+    """One number, rounding or power in a formula or a script."""
     for piece in _PIECES.finditer(text):
         before, after = text[: piece.start()], text[piece.end() :]
-        if piece["rounding"]:
+        if piece["swap"]:
             yield _ANOTHER_WAY / 2, before + _SWAPS[piece[0]] + after
         elif piece["number"]:
             old, step = Fraction(piece[0]), Fraction(1, 10 ** len(piece[0].partition(".")[2]))
@@ -86,3 +97,4 @@ def _around(text: str) -> Iterator[tuple[float, str]]:
         for more in (1, 2, 3):
             yield from ((_ANOTHER_WAY + more / 4, f"{whole} {sign} {more}") for sign in "+-")
     yield from ((1.5, each) for each in (f"2 * {factor}", f"{factor} / 2"))
+    yield 2.5, f"3 * {factor}"

@@ -80,7 +80,7 @@ class _Pick:
         say, name, last = Wording(self.scenario), self.name, len(self.values) - 1
         idle = [more for less, more in pairs if less == more - 1]
         cap = next((at for at in range(last) if {*range(at + 1, last + 1)} <= {*idle}), None)
-        setting = say.setting(name)
+        setting, lone = say.setting(name), False
         if all((0, more) in pairs for more in range(1, last + 1)):
             less, more, size = 0, 1, 0.6
             text = f"raising {setting} above {self._x(0)} is never worth it, up to {self._x(last)}"
@@ -90,14 +90,14 @@ class _Pick:
             less, more, size = cap, cap + 1, 0.5 * (last - cap) / last
             text = f"raising {setting} past {self._x(cap)} gains nothing, up to {self._x(last)}"
         elif idle and len(set(idle) - set(range((cap or last) + 1, last + 1))) == 1 and last > 3:
-            less, more, size = idle[0] - 1, idle[0], 0.3
+            less, more, size, lone = idle[0] - 1, idle[0], 0.38, True
             text = f"raising {setting} from {self._x(less)} to {self._x(more)} gains nothing"
         else:
             return  # such as every second point, which is plain rounding
         outcome, situation, before, after = self.leads.plainest(less, more)
         changes = self.scout.changes(situation)
         where = f"with {say.situation(changes)}, " if changes else ""
-        text += f": {where}{'the first step' if more < last and size != 0.3 else 'it'} "
+        text += f": {where}{'it' if more == last or lone else 'the first step'} "
         text += f"{say.move(outcome, before, after)}. That covers {self.scout.covered()}"
         shown = {name: [self.values[less], self.values[more]]}
         shown |= {other: [value] for other, value in changes.items()}
@@ -110,10 +110,7 @@ class _Pick:
             text,
             shown_by=shown,
             setting=name,
-            causes={
-                ("trap", name),
-                ("trap", self.scenario.name, self.values[more], size == 0.3 or name),
-            },
+            causes={("trap", name), ("trap", outcome, self.values[more])},
             explains={frozenset([name])},
             probe=dominance_probe(self.scenario, shown, {self.values[more]}),
         )

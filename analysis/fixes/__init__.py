@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import ndiff
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,7 @@ from oddsmith.analysis.words import counted, listed
 from oddsmith.sim.model.scenario import Scenario
 from oddsmith.sim.model.settings import Amount
 
-_MOST_PROOFS = 4
+_MOST_PROOFS = 3
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,10 @@ def fix_for(finding: Finding, inspection: Inspection) -> Fix:
     effort = EFFORT // 6 if scenario.shipped_in else EFFORT
     search = EditSearch(scenario, finding.probe, method, effort)
     objections = []
-    for edit in islice(_promising(finding, search), _MOST_PROOFS):
+    for edit in chain(
+        islice(_promising(finding, search), _MOST_PROOFS),
+        islice(search.blunt_edits(), _MOST_PROOFS),
+    ):
         proof = Proof(inspection, scenario.name, edit)
         if objection := proof.objection(finding):
             objections.append(f" Changing {edit_told(scenario, edit)} {objection}.")
@@ -95,7 +98,8 @@ def _effect(finding: Finding, proof: Proof) -> str:
         if moves.max() > 1e-9:
             at, say = np.unravel_index(moves.argmax(), moves.shape), Wording(old)
             cases = was.values_at(map(int, at)).items()
-            where = say.situation({n: x for n, x in cases if len(was.axes[n]) > 1})
+            mattering = (n for axis, n in enumerate(was.axes) if np.ptp(moves, axis=axis).any())
+            where = say.situation({name: dict(cases)[name] for name in mattering})
             move = say.move(name, float(was.mean(name)[at]), float(now.mean(name)[at]))
             return f" With {where}, that {move}." if where else f" That {move}."
     return ""

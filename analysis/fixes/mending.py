@@ -57,8 +57,8 @@ class Mending:
         scenario, method = self.book.scenario(name), self.now.method
         if not (prices := price_list(scenario, pick, method)) or not prices.rises:
             return
-        cells = prices.as_cells(scenario, method, prices.options).values()
-        edit = {cell: price for each in cells for cell, price in each.items()}
+        suggested = dict(zip(prices.options, prices.suggested, strict=True))
+        edit = prices.as_cells(scenario, method, suggested)
         if edit and not Proof(self.now, name, edit).missed_target():
             text = f"{counted(len(edit), 'price')} of {len(prices.options)} can follow the curve."
             advice = f"Change {edit_told(scenario, edit)}."

@@ -64,7 +64,8 @@ class Proof:
         return ""
 
     def _flaw_left(self, finding: Finding) -> str:
-        for thorough in (False, True):
+        # A quick look turns most bad edits down. For a shipped rule, the full one is as quick.
+        for thorough in (True,) if finding.scenario.shipped_in else (False, True):
             if any(map(finding.is_like, self.after.flaws(self.scenario, thorough))):
                 return f"leaves a {finding.noun} elsewhere"
         for new in self._new():

@@ -3,19 +3,23 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from oddsmith.analysis.findings.finding import Edit, Probe
+from oddsmith.analysis.findings.finding import BLUNT, Edit, Probe
 from oddsmith.analysis.findings.small_edits import editable, small_edits
 from oddsmith.analysis.grid import Grid
 from oddsmith.analysis.method import Method
 from oddsmith.analysis.sweeps import survey
 from oddsmith.sim.errors import OddsmithError
 from oddsmith.sim.model.scenario import Scenario
-from oddsmith.sim.model.settings import Amount
+from oddsmith.sim.model.settings import Amount, Rule
 
+_MOST_SAMPLED = 8
+_IN_A_STEP = 3  # it may hold many numbers, so more than one edit to it is worth a proof
+_OUTBID = 3
 _PAIRED = 2  # how many of the edits that help are tried with a second
 
 
@@ -35,17 +39,29 @@ class EditSearch:
     knobs: set[str] = field(default_factory=set)  # those that were tried
 
     def __post_init__(self) -> None:
-        self._stop = self.method.meter.spent + self.effort
+        self._stop = 0
+        self._blunt: list[_Tried] = []
 
     def edits(self) -> Iterator[Edit]:
         """Those that pass the probe: each knob's smallest, and then pairs."""
+        self._stop = self.method.meter.spent + self.effort
+        for name in filter(self._reads_the_input, editable(self.scenario)):
+            yield from (each.edit for each in self._along({}, name) if not each.left)
+        if not self._bearing:
+            return
+        self._stop = self.method.meter.spent + self.effort
         singles = self._each_knob({})
         paused = self.method.meter.spent
-        yield from (each.edit for each in singles if not each.left)
+        fresh = (each for each in singles if not any(map(self._reads_the_input, each.edit)))
+        yield from (each.edit for each in fresh if not each.left)
         self._stop += self.method.meter.spent - paused + self.effort // 2
         now = self.probe.left(self._before)
-        for first in [each for each in singles if 0 < each.left < now][:_PAIRED]:
+        for first in [each for each in singles if BLUNT < each.left < now][:_PAIRED]:
             yield from (each.edit for each in self._each_knob(first.edit) if not each.left)
+
+    def blunt_edits(self) -> Iterator[Edit]:
+        """Those that were tried and take away most of what the input does, flaw and all."""
+        yield from (each.edit for each in sorted(self._blunt, key=lambda each: each.size))
 
     def passes(self, edit: Edit) -> bool:
         self.tried += 1
@@ -62,28 +78,50 @@ class EditSearch:
         return self._survey({})
 
     def _left(self, grid: Grid) -> float:
-        """To forbid a case is not to mend it."""
-        if (self._before.allowed() & ~grid.allowed()).any():
+        """To forbid a case is not to mend it, and nor is to outbid it."""
+        for name in self.scenario.benefits & grid.statistics.keys():
+            was, now = (np.nan_to_num(each.mean(name)).max() for each in (self._before, grid))
+            if now > _OUTBID * max(was, 1):
+                return np.inf
+        allowed = self._before.allowed()
+        builds = sum(length > 1 for length in allowed.shape) > 2  # a dearer part rules some out
+        if (allowed & ~grid.allowed()).sum() > builds * allowed.sum() / 4:
             return np.inf
         return self.probe.left(grid)
 
+    def _edits(self, name: str) -> dict[Any, float]:
+        sizes = small_edits(self.scenario.settings[name], self.scenario.values[name])
+        return dict(islice(sizes.items(), _MOST_SAMPLED)) if self._sampled else sizes
+
+    @property
+    def _sampled(self) -> bool:
+        return self._before.method == "sampled"
+
+    def _reads_the_input(self, name: str) -> bool:
+        """A formula of the setting that the flaw lies along is its likeliest cause."""
+        setting, along = self.scenario.settings[name], list(self.probe.axes)[:1]
+        shipped = isinstance(setting, Rule) and setting.role != "step"
+        return shipped and any(each in self.scenario.values[name].names for each in along)
+
     @cached_property
-    def _edits(self) -> dict[str, dict[Any, float]]:
-        """Of the knobs that bear on the probe."""
+    def _bearing(self) -> list[str]:
+        """The knobs that bear on the probe. Numbers come first, as they are quickest to try."""
         scenario = self.scenario
-        names = [name for name in editable(scenario) if name not in self.probe.axes]
-        edits = {x: small_edits(scenario.settings[x], scenario.values[x]) for x in names}
-        edits = {name: sizes for name, sizes in edits.items() if sizes}
-        steps = [name for name in edits if scenario.settings[name].role == "step"]
-        numbers = [name for name in edits if isinstance(scenario.settings[name], Amount)]
-        moving = self._moving({name: next(iter(edits[name])) for name in edits.keys() - steps})
-        moving |= self._moving({name: list(edits[name])[-1] for name in {*numbers} - moving})
-        bearing = [name for name in edits if name in moving or name in steps]
-        return {name: edits[name] for name in sorted(bearing, key=lambda x: x not in numbers)}
+        edits = {x: self._edits(x) for x in editable(scenario) if x not in self.probe.axes}
+        names = [name for name, sizes in edits.items() if sizes]
+        numbers = {name for name in names if isinstance(scenario.settings[name], Amount)}
+        if self._sampled:  # luck would hide which of them do
+            moving = set(scenario.settings_in_play)
+        else:
+            moving = set(scenario.with_role("step"))
+            moving |= self._moving({x: next(iter(edits[x])) for x in {*names} - moving})
+            for end in (min, max):
+                moving |= self._moving({x: end(edits[x]) for x in numbers - moving})
+        return sorted((x for x in names if x in moving), key=lambda name: name not in numbers)
 
     def _moving(self, edit: Edit) -> set[str]:
         """Which of these changes move anything. Most do not, so they are tried in halves."""
-        if not edit or self.method.meter.spent > self._stop or self._is_same(edit):
+        if not edit or self._is_same(edit):
             return set()
         if len(names := sorted(edit)) == 1:
             return {*names}
@@ -101,16 +139,19 @@ class EditSearch:
     def _each_knob(self, first: Edit) -> list[_Tried]:
         """The best edit to each, on top of a first. The mildest remains come first."""
         best = []
-        for name in (name for name in self._edits if name not in first):
+        for name in (name for name in self._bearing if name not in first):
             if tried := list(self._along(first, name)):
-                best.append(min(tried, key=lambda each: each[:2]))
+                mildest = min(tried, key=lambda each: (each.left == BLUNT, *each[:2]))
+                best += [each for each in tried if not each.left] or [mildest]
+                self._blunt += [each for each in tried if each.left == BLUNT and not first][:2]
         return sorted(best, key=lambda each: each[:2])
 
     def _along(self, first: Edit, name: str) -> Iterator[_Tried]:
-        sizes = self._edits[name]
+        sizes = self._edits(name)
+        wanted = _IN_A_STEP if self.scenario.settings[name].role == "step" else 1
         # All the values of a number take one play of the rule, unless it has to be sampled.
         numeric = isinstance(self.scenario.settings[name], Amount)
-        at_once = numeric and self._before.method == "exact"
+        at_once = numeric and not self._sampled
         for values in [list(sizes)] if at_once else [[value] for value in sizes]:
             if self.method.meter.spent > self._stop:
                 return
@@ -127,5 +168,5 @@ class EditSearch:
                 continue
             for value, grid in zip(values, grids, strict=True):
                 yield _Tried(left := self._left(grid), sizes[value], {**first, name: value})
-                if not left:
+                if not (wanted := wanted - (not left)):
                     return

@@ -97,6 +97,15 @@ class Runner:
             self.tell(min(trials.start + start + size, trials.stop), trials.stop)
         return total
 
+    def sample_by(
+        self, program: Program, seed: int, trials: int, cell: str, cells: int
+    ) -> list[dict[str, Tally]]:
+        """Tallied apart for each value of the outcome `cell`, from 0 up."""
+        sampler, whole = Sampler.checked(program, trials), range(trials)
+        jobs = ((sampler, seed, whole[at : at + BATCH], cell, cells) for at in whole[::BATCH])
+        parts = zip(*self.map(Sampler.tallies_by, jobs), strict=True)
+        return [{name: combined([x[name] for x in each]) for name in each[0]} for each in parts]
+
     def _batches_per_job(self, steps: int, trials: int) -> int:
         worthwhile = _STEPS_PER_JOB * (10 if self.executor else 1) // steps
         even_share = math.ceil(trials / BATCH / (self.workers or _cores()))

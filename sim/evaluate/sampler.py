@@ -68,6 +68,15 @@ class Sampler:
                     found[name].append(count_values(values_of(outcome, known, size)))
         return {name: combined(parts) for name, parts in found.items()}
 
+    def tallies_by(self, seed: int, trials: range, cell: str, cells: int) -> list[dict[str, Tally]]:
+        found = self.each_trial(seed, trials)
+        order = np.argsort(found[cell], kind="stable")
+        groups = np.split(order, np.searchsorted(found[cell][order], range(1, cells)))
+        return [
+            {name: Tally(*np.unique(x[group], return_counts=True)) for name, x in found.items()}
+            for group in groups
+        ]
+
     def each_trial(self, seed: int, trials: range) -> dict[str, Array]:
         found = defaultdict(list)
         for known, size, ranges in self._batches(seed, trials):

@@ -103,7 +103,7 @@ class Intended:
 
 
 KINDS = (
-    *("fault", "cliff", "reversal", "wall", "runaway", "flat spot", "loophole"),
+    *("fault", "cliff", "reversal", "wall", "runaway", "flat spot", "loophole", "backfire"),
     *("dominated", "free lunch", "trap", "bargain", "rip-off", "nearly free", "flat price"),
     *("lopsided", "never best", "always best"),
 )

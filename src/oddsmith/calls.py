@@ -288,7 +288,7 @@ def tune(
     _not_both(base, changes, axes)
     objective = (name := maximize or minimize) and chosen.outcome_named(name)
     judge = Judge(book, chosen, axes, wanted, span | pooled, objective, 1 if maximize else -1)
-    saving = new_rules_file(Path(output)) if output else nullcontext()
+    saving = new_rules_file(Path(output), book) if output else nullcontext()
     with saving as save, _measuring(options) as method:
         found = Search(judge, method).run()
         if save and len(found.solutions):
@@ -383,7 +383,7 @@ def fix(
     `only` picks findings by their numbers, from 1. Without an output, nothing is written.
     """
     book, subjects = _study(rules, rule_sets, None)
-    saving = new_rules_file(Path(output)) if output else nullcontext()
+    saving = new_rules_file(Path(output), book) if output else nullcontext()
     with saving as save, _measuring(options) as method:
         mending = Mending(Inspection.of(book, method), book.own_subjects(subjects))
         with at("only"):

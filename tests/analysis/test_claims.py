@@ -50,7 +50,7 @@ def test_a_change_in_one_corner_of_too_many_cases_is_found(rules_file, seed):
 
 
 def claims(rules_file, body, kind="dominated"):
-    found = oddsmith.findings("mine", rules=rules_file(f"[scenario.mine]\n{body}"))
+    found = oddsmith.findings("mine", rules=rules_file(f"[scenario.mine]\n{body}"), fixes=0)
     return list(found["finding"][found["kind"] == kind])
 
 

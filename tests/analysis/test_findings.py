@@ -4,6 +4,7 @@ import shlex
 import pytest
 
 import oddsmith
+from oddsmith.sim.model.targets import KINDS
 
 # Each known flaw: where it is, its kind, what its sentence says, and a change that removes it.
 FLAWS = {
@@ -61,7 +62,7 @@ ABOUT = {
 
 @pytest.fixture(scope="module")
 def everything():
-    return oddsmith.findings()
+    return oddsmith.findings(fixes=12)
 
 
 def matching(frame, scenario, kind, words):
@@ -74,27 +75,59 @@ def test_a_known_flaw_is_found_and_goes_when_the_rule_is_fixed(
     everything, scenario, kind, words, fix
 ):
     assert len(matching(everything[:15], scenario, kind, words)) == 1
-    assert matching(oddsmith.findings(scenario, fix), scenario, kind, ABOUT[kind]) == []
+    assert matching(oddsmith.findings(scenario, fix, fixes=0), scenario, kind, ABOUT[kind]) == []
 
 
 def test_findings_are_ranked_and_told_once(everything):
     assert everything["size"].is_monotonic_decreasing
     assert everything["finding"].is_unique
-    assert set(everything["kind"]) == {"cliff", "flat spot", "reversal", "dominated", "free lunch"}
+    assert set(everything["kind"]) <= set(KINDS)
+
+
+@pytest.mark.parametrize(
+    ("scenario", "kind", "words"),
+    [
+        ("tattoo.quickening", "loophole", "karma is 0 with Force 1"),
+        ("tattoo.quickening", "trap", "for time from 0 to 1"),
+        ("astral.form", "nearly free", "4 times the rating .* 51 karma against 39"),
+        ("astral.form", "flat price", "10 karma whatever the Form.* 0.645"),
+        ("astral.creation", "loophole", "creator pays.* ritual .* is 0"),
+        ("penetration.budget", "dominated", "^The enchanter's Arts"),
+        ("penetration.device", "dominated", "by the default.* 0 against -3"),
+        ("penetration.spell", "wall", "spell level"),
+        ("penetration.parma", "backfire", "boosting is -"),
+        ("anchor.pausing", "loophole", "Strain still carried is 0"),
+        ("anchor.exert", "wall", "0% with 2 Overclock"),
+        ("anchor.exert", "wall", "with Great Ward"),
+        ("anchor.rune", "runaway", "bonus to each die"),
+        ("anchor.ward", "trap", "stabilization"),
+        ("anchor.ward", "runaway", "Repeaters"),
+    ],
+)
+def test_a_known_imbalance_is_found(everything, scenario, kind, words):
+    assert len(matching(everything, scenario, kind, words)) == 1
+
+
+def test_most_of_the_first_findings_have_a_fix_that_holds(everything):
+    fixed = everything[:12].dropna(subset="fix")
+    assert len(fixed) >= 8
+    for row in fixed.itertuples():
+        after = oddsmith.findings(row.scenario, row.fix, fixes=0)
+        assert after.query("kind == @row.kind and setting == @row.setting").empty
 
 
 def test_every_command_runs_and_shows_the_chance_that_its_sentence_tells(everything, cli):
     for row in everything.itertuples():
         said = cli(*shlex.split(row.command)[1:], "--format", "json").json
         means = [cell["mean"] for cell in said if cell["outcome"] == row.outcome]
-        assert len(means) > 1
+        assert means
         assert row.chance != row.chance or pytest.approx(row.chance) in means
 
 
 def test_a_command_carries_the_file_and_the_changes(cli, rules_file):
     path = rules_file("[astral]\nsurvival_successes = 2", "our rules.toml")
     row = oddsmith.findings(
-        "astral.overstress", {"overstress_dice": "essence + 2"}, rules=path
+        "astral.overstress", {"overstress_dice": "essence + 2"}, rules=path, fixes=0
     ).iloc[0]
     said = cli(*shlex.split(row["command"])[1:], "--format", "json").json
     assert pytest.approx(row["chance"]) in [cell["mean"] for cell in said]

@@ -32,5 +32,10 @@ RULES = RuleSet(
     book=book.BOOK,
     questions=questions.QUESTIONS,
     card=questions.CARD,
-    retries=[creation.until_bound.name, best_play.best_play.name],
+    retries=[
+        campaign.campaign.name,
+        book.book.name,
+        creation.until_bound.name,
+        best_play.best_play.name,
+    ],
 )

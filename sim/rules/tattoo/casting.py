@@ -4,7 +4,17 @@ from oddsmith.sim.dice.rolling import Dice
 from oddsmith.sim.graph.number import Number, Value, maximum, minimum, where
 from oddsmith.sim.model.outcomes import Outcome, Outcomes, chance
 from oddsmith.sim.model.scenario import scenario
-from oddsmith.sim.model.settings import Choice, Rounding, Rule, Switch, Whole, knob, pick, reading
+from oddsmith.sim.model.settings import (
+    Choice,
+    Rounding,
+    Rule,
+    Switch,
+    Whole,
+    assumption,
+    knob,
+    pick,
+    reading,
+)
 from oddsmith.sim.rules.shadowrun import TRACK, KarmaPool, karma_pool, pool
 from oddsmith.sim.rules.tattoo.ink import Artist
 from oddsmith.sim.rules.tattoo.prices import KARMA, Binding
@@ -32,7 +42,7 @@ class Caster(KarmaPool, Essence):
     spell_tn = SPELL_TN
     caster_karma = karma_pool("Caster's karma for rerolls", 3)
     casting_background = background_count("Background count at the casting", 0)
-    full_essence = knob(Whole("Essence of a whole body", 6, 0, 12))
+    full_essence = assumption(Whole("Essence of a whole body", 6, 0, 12))
     essence_penalty = reading(
         Rule("Casting penalty for lost Essence", "lost / 2", ("lost",), cases=["max(lost, 0) / 2"])
     )
