@@ -41,6 +41,10 @@ def _lunches(grid: Grid) -> Iterator[Finding]:
             yield from builds.more_for_no_more(name, costs[0])
 
 
+def _cheaper(cheap: float, dear: float) -> str:
+    return f"{round(dear / cheap, 1):g} times cheaper" if cheap > 0 else "free"
+
+
 def _still_free(setting: str, grid: Grid) -> float:
     return sum(each.size for each in _lunches(grid) if each.setting == setting)
 
@@ -116,9 +120,10 @@ class _Builds:
         say, moved = self.say, self.unlike(cheap, dear)
         benefit = max(self.benefits, key=self._swing)
         text = (
-            f"getting {say.outcome(benefit)} to {say.value(benefit, self.mean(benefit)[dear])} "
-            f"costs {say.price(cost, price[cheap])} with {say.situation(moved)}, against "
-            f"{say.number(cost, price[dear])} with {say.situation(self.unlike(dear, cheap))}"
+            f"getting {say.outcome(benefit)} to {say.value(benefit, self.mean(benefit)[dear])} is "
+            f"{_cheaper(price[cheap], price[dear])} with {say.situation(moved)}: "
+            f"{say.price(cost, price[cheap])}, against {say.number(cost, price[dear])} with "
+            f"{say.situation(self.unlike(dear, cheap))}"
         )
         # Turning one pick down is thrift. Trading one pick for another is an exploit.
         size = saving / price[dear] * (0.8 if len(moved) > 1 else 0.3)

@@ -44,7 +44,7 @@ class EditSearch:
 
     def edits(self) -> Iterator[Edit]:
         """Those that pass the probe: each knob's smallest, and then pairs."""
-        self._stop = self.method.meter.spent + self.effort
+        self._stop = self.method.meter.spent + 4 * self.effort
         for name in filter(self._reads_the_input, editable(self.scenario)):
             yield from (each.edit for each in self._along({}, name) if not each.left)
         if not self._bearing:
@@ -115,6 +115,7 @@ class EditSearch:
         else:
             moving = set(scenario.with_role("step"))
             moving |= self._moving({x: next(iter(edits[x])) for x in {*names} - moving})
+            moving |= self._moving({x: list(edits[x])[-1] for x in {*names} - numbers - moving})
             for end in (min, max):
                 moving |= self._moving({x: end(edits[x]) for x in numbers - moving})
         return sorted((x for x in names if x in moving), key=lambda name: name not in numbers)

@@ -29,7 +29,7 @@ FLAWS = {
     "cheap hardening": (
         "tattoo.price",
         "free lunch",
-        r"to 6 costs 6 karma with Force 2 .* against 18 with Force 6",
+        r"to 6 is 3 times cheaper with Force 2 .*: 6 karma, against 18 with Force 6",
         {"extra_force_karma": "floor((force + extra) ** 2 / 2) - floor(force ** 2 / 2)"},
     ),
     "magnification": (
@@ -94,7 +94,7 @@ def test_findings_are_ranked_and_told_once(everything):
         ("astral.creation", "loophole", "creator pays.* ritual .* is 0"),
         ("penetration.budget", "dominated", "^The enchanter's Arts"),
         ("penetration.device", "dominated", "by the default.* 0 against -3"),
-        ("penetration.spell", "wall", "spell level"),
+        ("penetration.spell", "wall", "get through .* spell level"),
         ("penetration.parma", "backfire", "boosting is -"),
         ("anchor.pausing", "loophole", "Strain still carried is 0"),
         ("anchor.exert", "wall", "0% with 2 Overclock"),
@@ -127,7 +127,7 @@ def test_every_command_runs_and_shows_the_chance_that_its_sentence_tells(everyth
 def test_a_command_carries_the_file_and_the_changes(cli, rules_file):
     path = rules_file("[astral]\nsurvival_successes = 2", "our rules.toml")
     row = oddsmith.findings(
-        "astral.overstress", {"overstress_dice": "essence + 2"}, rules=path, fixes=0
+        "astral.overstress", {"overstress_dice": "floor(essence) + 2"}, rules=path, fixes=0
     ).iloc[0]
     said = cli(*shlex.split(row["command"])[1:], "--format", "json").json
     assert pytest.approx(row["chance"]) in [cell["mean"] for cell in said]

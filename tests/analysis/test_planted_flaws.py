@@ -21,7 +21,7 @@ def shop(luck, odd=1, size=7):
     """Damage rises by one a row, and the price with it, but for the fourth."""
     step = luck.choice([5, 10, 25])
     rows = "\n".join(
-        f"item{n} = {{ damage = 'd6 + {n}', gold = {round(step * (n + 3) * (odd if n == 3 else 1))} }}"
+        f"item{n} = {{ damage = 'd6 + {n}', gold = {round(step * (n + 3) * odd ** (n == 3))} }}"
         for n in range(size)
     )
     return f"""
