@@ -6,8 +6,10 @@ channels:
 dependencies:
   - python>=3.11
   - ipywidgets>=8.1
+  - jinja2>=3.1.4
   - jupyterlab>=4.2
   - llvmlite>=0.45
+  - loky>=3.5
   - matplotlib-base>=3.10
   - numpy>=2.1
   - openpyxl>=3.1.5

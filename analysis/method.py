@@ -45,7 +45,7 @@ class Meter:
     spent: int = 0
     cut_off: dict[str, list[float]] = field(default_factory=dict)  # by scenario: least and most
 
-    def note_cut_off(self, scenario: str, shares: Array | float) -> None:
+    def note_cut_off(self, scenario: str, shares: Array | list[float] | float) -> None:
         seen = [*self.cut_off.get(scenario, []), float(np.min(shares)), float(np.max(shares))]
         self.cut_off[scenario] = [min(seen), max(seen)]
 

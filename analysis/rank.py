@@ -7,12 +7,14 @@ import numpy as np
 import pandas as pd
 
 from oddsmith.analysis.compare import size_of
-from oddsmith.analysis.grid import Grid, failures_told, labels
+from oddsmith.analysis.grid import Grid, failures_told, labels, thinned
 from oddsmith.analysis.method import Method
+from oddsmith.analysis.statistics import SAME
 from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.wording import Wording
 from oddsmith.sim.model.ruleset import RuleSet
 from oddsmith.sim.model.scenario import Scenario
+from oddsmith.sim.model.settings import Amount
 
 COLUMNS = ["outcome", "setting", "role", "now", "to", "before", "after", "change", "size", "method"]
 
@@ -71,9 +73,25 @@ def weightiest_inputs(
     return list(moves["setting"].unique())
 
 
+def weightiest_settings(scenario: Scenario, method: Method, names: Sequence[str]) -> list[str]:
+    """Those that move any outcome between the ends of their usual values, the strongest first."""
+    weights = {}
+    for name in names:
+        usual = scenario.usual(name)
+        values = thinned(usual, 3 if isinstance(scenario.settings[name], Amount) else 6)
+        grid = survey(scenario, {name: values}, method, tolerant=True)
+        sizes = [0.0]
+        for at, (key, outcome) in enumerate(scenario.outcomes.items()):
+            means = grid.mean(key)[~np.isnan(grid.mean(key))]
+            if len(means) and not outcome.required and np.ptp(means) > grid.error(key).max() + SAME:
+                sizes.append(size_of(means.min(), means.max(), outcome) / (1 + at / 4))
+        weights[name] = round(max(sizes), 9)
+    return sorted(filter(weights.get, names), key=lambda name: -weights[name])
+
+
 def weightiest_readings(rule_sets: Sequence[RuleSet], method: Method) -> pd.DataFrame:
     """Each reading's largest effect at the defaults: on a chance, if any reading moves one."""
-    games = {x.scenario for rules in rule_sets for x in rules.questions if x.kind == "play"}
+    games = {x.scenario for rules in rule_sets for x in rules.contents.charts if x.kind == "play"}
     # Such a game has the readings of the scenario that it plays better, and is slower to solve.
     scenarios = [x for rules in rule_sets for x in rules.scenarios if x.name not in games]
     rows = list(_reading_effects(scenarios, method, of_chance=True))

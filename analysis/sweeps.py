@@ -149,10 +149,20 @@ class _Survey:
             else:
                 cells.append(cell)
         may_sample = not self.method.exact and len(cells) > 2
-        if may_sample and self._exceed([cells[0], cells[-1]], self._work):
+        if may_sample and self._better_sampled(cells):
             self._sample(cells)  # trying those between would waste time
             return []
         return cells
+
+    def _better_sampled(self, cells: list[Block]) -> bool:
+        if (
+            self.method.pooled
+            and len(cells) >= _WORTH_JOINING
+            and not self.grid.scenario.shipped_in
+        ):
+            # Pooled, they all cost less than a few slow exact ones.
+            return any(self._exceed([end], self._work // 8) for end in (cells[-1], cells[0]))
+        return self._exceed([cells[0], cells[-1]], self._work)
 
     def _exceed(self, cells: Iterable[Block], work: int) -> bool:
         with suppress(OddsmithError):

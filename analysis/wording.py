@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
 
-from oddsmith.analysis.words import amount, bare, listed, short
+from oddsmith.analysis.words import amount, bare, glance, listed, short
+from oddsmith.sim.model.rows import Rows
 from oddsmith.sim.model.scenario import Scenario
 from oddsmith.sim.model.settings import Amount, Choice, Switch
 from oddsmith.sim.rules import SHIPPED
@@ -86,6 +87,8 @@ class Wording:
             if _is_count(label):
                 return f"{label} at {words}" if value == 1 else f"{words} {label}"
             return f"{label} at {words}" if label.count(" ") > 2 else f"{label} {words}"
+        if isinstance(setting, Rows):
+            return f"{words} as {label}"
         if isinstance(setting, Switch) and " " not in label:
             return label if value else f"no {label}"
         if isinstance(setting, Choice):
@@ -114,6 +117,25 @@ class Wording:
         if outcome.yes_no or outcome.unit.casefold() in outcome.label.casefold():
             return self.number(name, value)
         return amount(value, outcome)
+
+    def rounded(self, name: str, value: float, among: float = math.inf) -> str:
+        """With only the digits that matter, to tell it from others that lie `among` so far off."""
+        outcome = self.scenario.outcomes[name]
+        if math.isnan(value) or not value:
+            return self.value(name, value)
+        if outcome.yes_no:
+            blurs = 0 < among < 0.02 or not 0.005 <= value < 0.995
+            return self.number(name, round(value, 4) or value) if blurs else glance(value, outcome)
+        places = max(1 - math.floor(math.log10(abs(value))), 0)
+        blurs = 0 < among < 2 * 10**-places
+        return self.value(name, value if blurs else round(value, places))
+
+    def gap(self, name: str, size: float) -> str:
+        """A difference: between chances, in points."""
+        if self.scenario.outcomes[name].yes_no:
+            points = f"{100 * size:.2g}" if size < 0.1 else f"{100 * size:.0f}"
+            return f"{points} point{'s' * (points != '1')}"
+        return self.rounded(name, size)
 
     def price(self, name: str, value: float) -> str:
         """For a sentence that has not named the outcome."""

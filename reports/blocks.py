@@ -1,4 +1,4 @@
-"""The pieces of a report, as the plain data that template.typ lays out."""
+"""The pieces of a report, as plain data for the PDF's template or the web page's."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
@@ -20,8 +20,14 @@ def paragraph(text: str) -> Block:
     return {"kind": "paragraph", "text": text}
 
 
-def bullets(items: Iterable[Bullet], otherwise: str = "") -> Block:
-    return {"kind": "bullets", "items": found} if (found := list(items)) else paragraph(otherwise)
+def bullets(items: Iterable[Bullet], title: str = "", level: int = 2) -> list[Block]:
+    """Nothing, not even the title, if there are none."""
+    found = [{"kind": "bullets", "items": rows}] if (rows := list(items)) else []
+    return [heading(title, level)] * bool(found and title) + found
+
+
+def small_print(items: Iterable[Bullet]) -> Block:
+    return {"kind": "small print", "items": list(items)}
 
 
 def table(
@@ -42,6 +48,12 @@ def table(
 def chart(question: str, answer: str, figure: Figure, *notes: str) -> Block:
     words = {"question": question, "answer": sentence(answer), "note": " ".join(notes).strip()}
     return {"kind": "chart", "svg": encoded(figure, "svg").decode(), **words}
+
+
+def verdict(lead: str, text: str, figure: Figure | None, advice: str = "", note: str = "") -> Block:
+    """One of the things that matter most: a small chart, a sentence, and what to write instead."""
+    words = {"lead": lead, "text": sentence(text), "advice": advice, "note": note.strip()}
+    return {"kind": "verdict", "svg": encoded(figure, "svg").decode() if figure else "", **words}
 
 
 def card(title: str, tables: Iterable[Block]) -> Block:

@@ -1,77 +1,88 @@
-"""A rule set's chapter: a chart for each question, its characters, its findings and its card."""
+"""A rule set's chapter: a chart for each question, its characters and its card."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
-from operator import attrgetter
+from itertools import cycle
 
 import numpy as np
 
 from oddsmith.analysis.choice_points import choice_points, makes_choices
 from oddsmith.analysis.grid import Grid, failures_told
-from oddsmith.analysis.run import Run
 from oddsmith.analysis.sweeps import survey
-from oddsmith.analysis.verdicts import with_conditions
 from oddsmith.analysis.wording import Wording
-from oddsmith.analysis.words import bare, glance, listed, sentence, short
+from oddsmith.analysis.words import bare, glance, sentence, short, span
 from oddsmith.reports import blocks
 from oddsmith.reports.blocks import Block
-from oddsmith.reports.figures import result_figure
 from oddsmith.reports.play_page import best_play
 from oddsmith.reports.questions import question_chart
 from oddsmith.reports.study import Study
-from oddsmith.reports.style import with_unit
-from oddsmith.sim.model.ruleset import Question, RuleSet
+from oddsmith.reports.style import SPREAD, with_unit
+from oddsmith.reports.web.sliders import Sliders
+from oddsmith.sim.model.contents import Question
+from oddsmith.sim.model.ruleset import RuleSet
 from oddsmith.sim.model.scenario import Scenario
-
-_MOST_FINDINGS = 8
 
 
 def chapter(study: Study, rules: RuleSet) -> Iterator[Block]:
-    yield blocks.heading(rules.title, 1)
-    if not rules.questions:
-        yield from _at_the_defaults(study, rules.scenarios[0])
-        if makes_choices(rules.scenarios[0]) and choice_points(rules.scenarios[0]):
-            yield from best_play(study, rules.scenarios[0])
-    for question in study.questions(rules):
+    """Up to its findings."""
+    if len(study.rule_sets) > 1:
+        yield blocks.heading(rules.title, 1)
+    questions, scenario = study.questions(rules), rules.scenarios[0]
+    sliders = Sliders.of(study, rules, questions) if study.live else None
+    body: list[Block] = []
+    if len(rules.scenarios) == 1:
+        body += _at_the_defaults(study, study.charted(rules), sliders)
+    if not rules.contents.charts and makes_choices(scenario) and choice_points(scenario):
+        body += best_play(study, scenario)
+    for question in questions:
         if question.kind == "play":
-            yield from best_play(study, study.book.scenario(question.scenario), question)
+            body += best_play(study, study.book.scenario(question.scenario), question)
         else:
-            yield question_chart(study, question)
+            body.append(question_chart(study, question, sliders))
+    yield from [*(sliders.blocks() if sliders else ()), *body]
     if rows := _characters(study, rules):
         versions = ["Before", "After"] if study.is_variant else ["Result"]
         yield blocks.heading("Your characters")
         yield blocks.table(["Character", "Average", *versions], rows, [1, 3] + [0] * len(versions))
-    found = study.findings[study.findings["scenario"].isin([s.name for s in rules.scenarios])]
-    if len(found):
-        yield blocks.heading("What may be broken")
-        yield blocks.bullets(
-            (study.scenarios[row["scenario"]].question, with_conditions(row))
-            for row in found[:_MOST_FINDINGS].to_dict("records")
-        )
+
+
+def odds_card(study: Study, rules: RuleSet) -> Iterator[Block]:
     if card := study.card(rules):
         yield blocks.card(f"Odds card: {rules.title}", _card_tables(study, card))
 
 
-def _at_the_defaults(study: Study, scenario: Scenario) -> Iterator[Block]:
-    """Each outcome's spread, and a table of them all."""
-    result, before = Run.of(scenario, study.method), study.before(scenario)
-    against = {"Before": Run.of(before, study.method)} if before else {}
-    say, first = Wording(scenario), list(scenario.outcomes)[:2]
-    head, *rest = ((say.outcome(name), say.value(name, result.mean(name))) for name in first)
-    means = [" comes to ".join(head), *(" to ".join(each) for each in rest)]
-    yield blocks.chart(
-        scenario.question,
-        f"on average, {listed(means)}" + (f", with {say.held()}" if say.held() else ""),
-        result_figure(result, against, "These rules"),
-        study.given(scenario, first, ()),
-        f"{sentence(result.basis)}.",
+def _at_the_defaults(study: Study, scenario: Scenario, sliders: Sliders | None) -> Iterator[Block]:
+    """A table of every outcome, unless page one has told them all."""
+    versions = [each for each in (study.before(scenario), scenario) if each]
+    *others, now = (survey(each, {}, study.method) for each in versions)
+    if not study.is_short:
+        yield blocks.heading(scenario.question)
+    elif len(scenario.declared) == 1 and not (others or sliders):
+        return
+    spread = any(_tenths(now, name) for name in scenario.outcomes)
+
+    def rows(grid: Grid) -> list[list[str]]:
+        return [
+            [with_unit(outcome)]
+            + [
+                bare(float(x.mean(name)), outcome, float(x.error(name)) / 2)
+                for x in (*others, grid)
+            ]
+            + [_tenths(grid, name)] * spread
+            for name, outcome in scenario.outcomes.items()
+        ]
+
+    headings = [*(["Before", "After"] if others else ["Average"]), *[SPREAD] * spread]
+    note = f"{study.given(scenario, list(scenario.outcomes)[:2], ())} {sentence(now.method)}."
+    table = blocks.table(
+        ["Outcome", *headings], rows(now), [1] + [0] * len(headings), note=note.strip()
     )
-    runs = {**against, "After" if against else "Average": result}
-    rows = [
-        [with_unit(outcome), *(bare(run.mean(name), outcome) for run in runs.values())]
-        for name, outcome in scenario.outcomes.items()
-    ]
-    yield blocks.table(["Outcome", *runs], rows, [1] + [0] * len(runs))
+    yield table | (sliders.table(scenario, rows) if sliders else {})
+
+
+def _tenths(grid: Grid, name: str) -> str:
+    found, outcome = grid.of(name), grid.scenario.outcomes[name]
+    varies = not outcome.yes_no and found.p10 < found.p90
+    return span(float(found.p10), float(found.p90), outcome) if varies else ""
 
 
 def _characters(study: Study, rules: RuleSet) -> list[tuple[str, ...]]:
@@ -95,38 +106,42 @@ def _characters(study: Study, rules: RuleSet) -> list[tuple[str, ...]]:
 
 
 def _card_tables(study: Study, card: Sequence[Question]) -> Iterator[Block]:
-    for (name, vary, settings), group in groupby(card, attrgetter("scenario", "vary", "settings")):
-        scenario, questions = study.book.scenario(name).changed(settings), list(group)
-        outcomes = [question.outcomes[0] for question in questions]
-        outcomes += scenario.required
-        grid = survey(scenario, scenario.varied(vary), study.method, outcomes, tolerant=True)
-        shown = [each for each in questions if grid.mean(each.outcomes[0]).any()] or questions
-        yield from (_card_table(study, question, grid) for question in shown)
+    for question in card:
+        scenario = study.book.scenario(question.scenario).changed(question.settings)
+        outcomes = list(dict.fromkeys([*question.outcomes, *scenario.required]))
+        grid = survey(
+            scenario, scenario.varied(question.vary), study.pooled, outcomes, tolerant=True
+        )
+        shown = [name for name in question.outcomes if grid.mean(name).any()] or question.outcomes
+        for names in [shown] if len(grid.axes) == 1 else [[name] for name in shown]:
+            yield _card_table(study, question.ask, names, grid)
 
 
-def _card_table(study: Study, question: Question, grid: Grid) -> Block:
-    scenario, axes, name = grid.scenario, grid.axes, question.outcomes[0]
-    say, outcome = Wording(scenario), scenario.outcomes[name]
+def _card_table(study: Study, title: str, names: Sequence[str], grid: Grid) -> Block:
+    """A column for each value of a second setting, or else for each outcome."""
+    scenario, axes, say = grid.scenario, grid.axes, Wording(grid.scenario)
     down, *across = axes
-    columns = [sentence(say.option(each, value)) for each in across for value in axes[each]]
-    columns = columns or ["Chance" if outcome.yes_no else "Average"]
-    means, allowed = (x.reshape(len(axes[down]), -1) for x in (grid.mean(name), grid.allowed()))
-    if across and allowed.all() and np.allclose(means, means[:, :1]):
-        columns, means, allowed = ["Any"], means[:, :1], allowed[:, :1]
+    outcomes = [scenario.outcomes[name] for name in names]
+    within = grid if set(names) & set(scenario.required) else grid.within_the_rules(names)
+    means = np.column_stack([within.mean(name) for name in names])
+    if across:
+        columns = [sentence(say.option(*across, value)) for value in axes[across[0]]]
+        title = f"{title}: {say.term(outcomes[0].label)}" if title else outcomes[0].label
+        if np.allclose(means, means[:, :1]):
+            columns, means = ["Any"], means[:, :1]
+    else:
+        columns = [sentence(each.word) or with_unit(each) for each in outcomes]
     rows = [
-        [
-            say.option(down, value),
-            *(glance(mean, outcome) if ok else "n/a" for mean, ok in zip(*row, strict=True)),
-        ]
-        for value, *row in zip(axes[down], means, allowed, strict=True)
+        [say.option(down, value), *map(glance, row, cycle(outcomes))]
+        for value, row in zip(axes[down], means, strict=True)
     ]
     forbidden = "The rules do not allow the cases marked n/a. " * bool(grid.forbidden().any())
     return blocks.table(
         [short(scenario.settings[down].label), *columns],
         rows,
         [1] + [0] * len(columns),
-        title=f"{question.ask}: {say.term(outcome.label)}" if question.ask else outcome.label,
-        note=f"{study.given(scenario, [name], axes)} {sentence(grid.method)}. "
+        title=title,
+        note=f"{study.given(scenario, names, axes)} {sentence(grid.method)}. "
         f"{forbidden}{failures_told(scenario, grid.failures, 'cell')}".strip(),
         group="".join(short(scenario.settings[each].label) for each in across),
     )

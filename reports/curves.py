@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from oddsmith.analysis.run import Run
+from oddsmith.analysis.statistics import SAME
 from oddsmith.analysis.words import bare, short
 from oddsmith.reports.labels import labelled, outcome_of, runs_across_a_choice, word_named, worded
 from oddsmith.reports.stacks import plot_words
@@ -19,15 +20,18 @@ from oddsmith.reports.style import (
     HOLLOW,
     INK,
     MARKERS,
+    SPREAD,
     fitted,
     legend,
     prepared,
     room,
     scale,
+    shade,
     styled,
     with_unit,
 )
 from oddsmith.sim.errors import OddsmithError
+from oddsmith.sim.graph.primitives import Array
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -70,13 +74,15 @@ def plot(
     published: Mapping[str, Run] | None = None,
     x: str | None = None,
     spread: bool = False,
+    band: tuple[float, float] | None = None,
     label: str = "These rules",
 ) -> "Axes":
     """A sweep's curves: the first varied setting runs across, and the others make the lines.
 
     `samples` adds a sampled sweep as points with intervals, and `against` adds other sweeps as
     dashed lines. `marks` adds single runs by name, as `published` does with a star. `x` puts
-    another outcome across, and `spread` draws the median and the unlucky tenth.
+    another outcome across, and `spread` draws the median and the unlucky tenth. `band` shades a
+    target, and rings each point that misses it.
     """
     frame, samples = labelled(frame), None if samples is None else labelled(samples)
     against = {title: labelled(other) for title, other in (against or {}).items()}
@@ -99,6 +105,8 @@ def plot(
         chart.mark(published or {}, middle, "*", 15)
         chart.mark(marks or {}, middle, "PXhH8", 7)
         chart.label_axes()
+        if band:
+            chart.handles += shade(chart.ax, band, chart.points_drawn(middle))
     legend(chart.ax, chart.handles)
     return chart.ax
 
@@ -155,6 +163,8 @@ class _Chart:
                 lines[line], column, label=label[:1].upper() + label[1:], **look, **plain
             )
             self.handles += [handle] * bool(label)
+            if not spread and len(lines) <= 2:
+                self._spread(lines[line], look["color"], named=number == len(drawn) - 1)
             look |= {"linewidth": 1, "zorder": 1.9, "markerfacecolor": "white", **plain}
             look |= {"color": GREY, "marker": ""} if len(drawn) == 1 else {}
             for dash, other in zip(cycle(DASHES), others):
@@ -164,6 +174,23 @@ class _Chart:
             self.handles += self.ax.plot(
                 [], [], linestyle=dash, linewidth=1, color=GREY, label=title
             )
+
+    def _tenths(self, rows: pd.DataFrame) -> Array | None:
+        """The low and the high tenth, for a number that the dice spread out."""
+        if self.outcome.yes_no or not {"p10", "p90"} <= set(rows):
+            return None
+        ends = rows[["p10", "p90"]].to_numpy(float).T
+        return ends if (ends[0] < ends[1]).any() else None
+
+    def _spread(self, rows: pd.DataFrame, colour: str, named: bool) -> None:
+        rows = rows.sort_values(" x", kind="stable")
+        if (ends := self._tenths(rows)) is not None:
+            look: dict[str, Any] = {"color": colour, "alpha": 0.13, "linewidth": 0}
+            area = self.ax.fill_between(rows[" x"], ends[0], ends[1], label=SPREAD, **look)
+            self.handles += [area] * named
+
+    def points_drawn(self, column: str) -> Array:
+        return pd.concat(self.lines(self.frame).values())[[" x", column]].to_numpy(float)
 
     def points(self, samples: pd.DataFrame) -> None:
         if not (samples["method"] == "sampled").any():
@@ -200,13 +227,15 @@ class _Chart:
         ax, xs = self.ax, pd.concat(self.lines(self.frame).values())[" x"]
         along = None if self.x is None else outcome_of(self.frame, self.x)[1]
         ax.set_xlabel(fitted(with_unit(along) if along else self.settings[self.across], room(ax)))
-        ax.set_ylabel(fitted(with_unit(self.outcome), 30))
+        ax.set_ylabel(fitted(with_unit(self.outcome), 24))
         scale(ax.xaxis, chance=bool(along and along.yes_no), whole=bool((xs % 1 == 0).all()))
         scale(ax.yaxis, chance=self.outcome.yes_no)
         if not along and len(ticks := np.unique(xs)) <= 7 and len(set(np.diff(ticks))) == 1:
             ax.set_xticks(ticks)
         ax.update_datalim([(xs.min(), 0)], updatex=False)
         ax.margins(y=0.06)
+        if np.abs(ax.dataLim.intervaly).max() < SAME:  # rounding error is not worth an axis
+            ax.set_ylim(-0.06, 1.06)
 
     def bars(self, against: Mapping[str, pd.DataFrame], alone: str) -> None:
         ax, lines = self.ax, self.lines(self.frame)
@@ -227,6 +256,12 @@ class _Chart:
             for marker, (title, values) in zip(cycle("oD"), others.items()):
                 dots = ax.plot(values, at, marker, label=title, **HOLLOW)
                 self.handles += dots * (number == len(lines) - 1)
+            ordered = rows.set_index(self.across).reindex(options)
+            if (ends := self._tenths(ordered)) is not None:
+                whiskers = ax.hlines(
+                    at + 0.56 * height, ends[0], ends[1], INK, linewidth=0.7, label=SPREAD
+                )
+                self.handles += [whiskers] * (number == len(lines) - 1)
             self._figures(at, means, high, others)
             crossed = column(rows[list(self.settings)].merge(forbidden), "mean")
             crosses = ax.plot(crossed, at, label=_FORBIDDEN, **_CROSS)

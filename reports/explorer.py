@@ -17,8 +17,8 @@ from oddsmith.analysis.words import amount, estimate, listed
 from oddsmith.reports.controls import control, show_in, tabs
 from oddsmith.reports.curves import plot
 from oddsmith.reports.distributions import plot_distribution
+from oddsmith.reports.document import write_report
 from oddsmith.reports.figures import encoded, panels, share_legend
-from oddsmith.reports.pdf import write_report
 from oddsmith.reports.saving import OwnFiles, replacing
 from oddsmith.sim.errors import OddsmithError, at
 from oddsmith.sim.model.scenario import Scenario
@@ -26,8 +26,8 @@ from oddsmith.sim.model.settings import Amount, Choice
 from oddsmith.sim.rulesfile.catalogues import still_there
 from oddsmith.sim.rulesfile.rulebook import Rulebook
 from oddsmith.sim.rulesfile.rules_file import load, loads
-from oddsmith.sim.rulesfile.toml import read_text
 from oddsmith.sim.rulesfile.variants import variant_text
+from oddsmith.sim.toml import read_text
 
 _METHOD = Method(trials=100_000)  # where exact odds are out of reach, keep the sliders lively
 

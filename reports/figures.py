@@ -64,7 +64,8 @@ def result_figure(result: Run, against: Mapping[str, Run] | None = None, label: 
     varied = [name for name, tally in result.tallies.items() if len(tally.values) > 1]
     outcomes = result.scenario.outcomes
     spread = [name for name in varied if outcomes[name].of or not outcomes[name].yes_no]
-    names = [outcomes[name].of or name for name in spread or varied or result.tallies]
+    asked = list(result.tallies)[:1]  # a scenario's question is about its first outcome
+    names = [outcomes[x].of or x for x in (*asked, *(spread or varied or result.tallies))]
     names = list(dict.fromkeys(names))[:_MOST_PANELS]
     figure, axes = panels(len(names), 2.0)
     for name, ax in zip(names, axes, strict=True):
@@ -78,7 +79,7 @@ def result_figure(result: Run, against: Mapping[str, Run] | None = None, label: 
 
 
 def price_figure(frame: pd.DataFrame) -> Figure:
-    figure, (ax,) = panels(1, 3.4)
+    figure, (ax,) = panels(1, 2.7)
     plot_prices(frame, ax=ax)
     return figure
 

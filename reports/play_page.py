@@ -11,7 +11,7 @@ from oddsmith.reports.figures import panels
 from oddsmith.reports.play import OPTION_HEADINGS, Strategy
 from oddsmith.reports.study import Study
 from oddsmith.reports.style import with_unit
-from oddsmith.sim.model.ruleset import Question
+from oddsmith.sim.model.contents import Question
 from oddsmith.sim.model.scenario import Scenario
 
 _MOST_MAPS = 2
@@ -25,11 +25,11 @@ def best_play(
         free = {name: x for name, x in scenario.changes.items() if name not in question.settings}
         scenario = replace(scenario, changes=free)
     found = Strategy(scenario)
-    yield blocks.heading(question.ask if question else "What is the best play?")
+    yield blocks.heading((question and question.ask) or "What is the best play?")
     yield blocks.paragraph(f"{found.headline}. {_aim(scenario)}")
-    if question:
+    if question and question.settings:
         yield from _against(study, found, question)
-    yield blocks.bullets((f"{found.title(x)}.", found.rule_told(x)) for x in found.choices)
+    yield from blocks.bullets((f"{found.title(x)}.", found.rule_told(x)) for x in found.choices)
     telling = [name for name in found.choices if found.deciding(name)]
     telling.sort(key=lambda name: -len(found.table(name)))
     for name in found.choices:
@@ -62,7 +62,8 @@ def _against(study: Study, found: Strategy, question: Question) -> Iterator[Bloc
     best, fixed = (Run.of(x, study.method) for x in (scenario, scenario.changed(question.settings)))
     gap = abs(best.mean(found.outcome) - (theirs := fixed.mean(found.outcome)))
     yield blocks.paragraph(
-        f"{sentence(question.published)} comes to {precise(theirs, outcome)}, and so "
+        f"{sentence(question.published or 'that way of playing')} comes to "
+        f"{precise(theirs, outcome)}, and so "
         f"gives up {found.loss_in_words(round(gap, 9))}."
     )
     rows = [

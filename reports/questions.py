@@ -8,29 +8,40 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from oddsmith.analysis.answers import answer
+from oddsmith.analysis.answers import answer, is_a_matrix
 from oddsmith.analysis.grid import Axes, Grid, failures_told, finely, thinned
 from oddsmith.analysis.method import cut_off_told
+from oddsmith.analysis.prices import FEWEST, PriceList
 from oddsmith.analysis.run import Run
+from oddsmith.analysis.statistics import SAME
 from oddsmith.analysis.sweeps import survey
-from oddsmith.analysis.words import sentence, short
+from oddsmith.analysis.wording import Wording
+from oddsmith.analysis.words import listed, sentence, short
 from oddsmith.reports import blocks
 from oddsmith.reports.blocks import Block
 from oddsmith.reports.curves import bar_height, plot
-from oddsmith.reports.figures import panels, share_legend, sweep_panels
+from oddsmith.reports.figures import matrix_panels, panels, price_figure, share_legend, sweep_panels
 from oddsmith.reports.labels import runs_across_a_choice
+from oddsmith.reports.matrices import Matchups
 from oddsmith.reports.study import Study
 from oddsmith.reports.style import fitted, styled
+from oddsmith.reports.web.sliders import Sliders
 from oddsmith.sim.errors import OddsmithError
-from oddsmith.sim.model.ruleset import Question
+from oddsmith.sim.model.contents import Question
 from oddsmith.sim.model.scenario import Scenario
+from oddsmith.sim.model.settings import Amount
 
-_HEIGHT = 2.75  # inches: two charts fill a page
+_HEIGHT = 2.05  # inches: three charts fill a page
 _MOST_MARKS = 6
 _MOST_SAMPLED = 13  # points on a line
 
 
-def question_chart(study: Study, question: Question) -> Block:
+def question_chart(study: Study, question: Question, sliders: Sliders | None) -> Block:
+    say = Wording(study.book.scenario(question.scenario))
+    ask = f"What changes with {listed(map(say.setting, question.vary))}?"
+    question = replace(question, ask=question.ask or ask)
+    if question.kind == "price":
+        return _prices(study, question)
     scenario = study.book.scenario(question.scenario).changed(question.settings)
     axes = scenario.varied(question.vary)
     across, values = next(iter(axes.items()))
@@ -38,6 +49,7 @@ def question_chart(study: Study, question: Question) -> Block:
 
     def grid(version: Scenario, over: Axes, exact: bool | None = None) -> Grid:
         version, method = version.changed(question.settings), replace(study.method, exact=exact)
+        method = replace(method, pooled=exact is None and not version.shipped_in)
         required = version.required
         if set(required) & set(question.outcomes):  # the chart itself tells what is allowed
             return survey(version, over, method, question.outcomes, tolerant=True)
@@ -64,7 +76,7 @@ def question_chart(study: Study, question: Question) -> Block:
 
     layers: dict[str, Any] = {"against": {title: each.frame() for title, each in against.items()}}
     if now.method == "sampled":
-        notes.append(f"Sampled, {now.trials.max():,} trials a point.")
+        notes.append(f"Sampled, about {float(f'{now.trials.max():.1g}'):,.0f} trials a point.")
     elif question.sampled:
         samples = grid(scenario, {**axes, across: thinned(values, _MOST_SAMPLED)}, exact=False)
         layers["samples"] = samples.frame()
@@ -78,19 +90,56 @@ def question_chart(study: Study, question: Question) -> Block:
     if now.cut_off.any():
         notes.append(sentence(cut_off_told(now.cut_off.min(), now.cut_off.max())) + ".")
     if question.kind == "trend" and not any(scenario.outcomes[x].of for x in question.outcomes):
-        # a panel of nothing but zeros says nothing
         grids = [now, *against.values()]
-        shown = [
-            name for name in question.outcomes if any(np.nansum(abs(x.mean(name))) for x in grids)
-        ]
-        question = replace(question, outcomes=shown or question.outcomes)
-    figure = _figure(question, now.frame(), layers | _marks(study, question, scenario))
-    return blocks.chart(question.ask, answer(question, now, book), figure, *notes)
+        moving = [name for name in question.outcomes if any(_moves(x, name) for x in grids)]
+        question = replace(question, outcomes=moving or question.outcomes[:1])
+    layers |= _marks(study, question, scenario)
+    bands = _bands(study, question)
+    figure = _figure(question, now, layers, bands)
+    chart = blocks.chart(question.ask, answer(question, now, book), figure, *notes)
+    return chart | (sliders.chart(question, now, against, layers, bands) if sliders else {})
+
+
+def _moves(grid: Grid, name: str) -> bool:
+    means = grid.mean(name)[~np.isnan(grid.mean(name))]
+    return len(means) > 0 and bool(np.ptp(means) > SAME + grid.error(name).max())
+
+
+def _bands(study: Study, question: Question) -> dict[str, tuple[float, float]]:
+    """The targets that must hold all along the chart."""
+    return {
+        each.goal.outcome: (each.goal.low, each.goal.high)
+        for each in study.book.targets
+        if each.scenario == question.scenario
+        and not (each.character or each.average or each.settings or question.settings)
+        and each.across.keys() <= question.vary.keys()
+    }
+
+
+def _prices(study: Study, question: Question) -> Block:
+    scenario = study.book.scenario(question.scenario).changed(question.settings)
+    outcomes = list(dict.fromkeys([*question.outcomes, *scenario.required]))
+    grid = survey(scenario, scenario.varied(question.vary), study.method, outcomes, tolerant=True)
+    prices = PriceList(grid, *question.outcomes)
+    if len(prices.options) < FEWEST:
+        return blocks.paragraph(f"{question.ask} Too few options are allowed for a price curve.")
+    frame = prices.frame()
+    told = " ".join(prices.sentences()).removesuffix(".")
+    return blocks.chart(
+        question.ask, told, price_figure(frame), f"{sentence(frame.attrs['basis'])}."
+    )
 
 
 def _marks(study: Study, question: Question, scenario: Scenario) -> dict[str, dict[str, Run]]:
     """The published example, the characters, and both values of a knob that was changed."""
-    published, marks, across = {}, {}, next(iter(question.vary))
+    published: dict[str, Run] = {}
+    marks: dict[str, Run] = {}
+    across = next(iter(question.vary))
+    if not isinstance(scenario.settings[across], Amount) or question.kind in (
+        "heatmap",
+        "matchups",
+    ):
+        return {"published": {}, "marks": {}}
     if (before := study.before(scenario)) and before.values[across] != scenario.values[across]:
         old = scenario.changed({across: before.values[across]})
         for title, version in {"The old value": old, "The new value": scenario}.items():
@@ -105,9 +154,14 @@ def _marks(study: Study, question: Question, scenario: Scenario) -> dict[str, di
 
 
 @styled()
-def _figure(question: Question, frame: pd.DataFrame, layers: dict[str, Any]) -> Figure:
-    _, *lines = frame.attrs["settings"]
-    first, *others = question.outcomes
+def _figure(
+    question: Question, grid: Grid, layers: dict[str, Any], bands: dict[str, tuple[float, float]]
+) -> Figure:
+    frame, (_, *lines), (first, *others) = grid.frame(), grid.axes, question.outcomes
+    if question.kind == "matchups":
+        return Matchups(grid, first).figure()
+    if is_a_matrix(question, grid):
+        return matrix_panels(frame, question.outcomes)
     if any(frame.attrs["outcomes"][name]["of"] for name in question.outcomes):
         return share_legend(sweep_panels(frame, question.outcomes, layers["against"]))
     if runs_across_a_choice(frame):
@@ -115,9 +169,11 @@ def _figure(question: Question, frame: pd.DataFrame, layers: dict[str, Any]) -> 
     if question.against_book and lines:
         return _side_by_side(first, lines[0], frame, layers)
     x, shown = (first, others) if question.kind == "trade" else (None, question.outcomes)
-    figure, axes = panels(len(shown), _HEIGHT if len(shown) <= 3 else _HEIGHT * 0.7)
+    figure, axes = panels(len(shown), _HEIGHT)
     for name, ax in zip(shown, axes, strict=True):
-        plot(frame, name, ax=ax, x=x, spread=question.kind == "luck", **layers)
+        plot(
+            frame, name, ax=ax, x=x, spread=question.kind == "luck", band=bands.get(name), **layers
+        )
     return share_legend(figure)
 
 

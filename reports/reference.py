@@ -15,15 +15,15 @@ from oddsmith.reports.figures import panels, share_legend
 from oddsmith.reports.rankings import plot_rolls, ranked_bars
 from oddsmith.reports.study import Study
 from oddsmith.reports.style import scale, styled
-from oddsmith.reports.summary import edits_table
+from oddsmith.reports.summary import MOST_EDITS, edits_table
 
 _LUCKY = 0.35
 _MOST_READINGS = 10
 _VERDICTS = {
-    "agrees": "agree",
-    "contradicts": "contradict the rules",
-    "depends": "depend on something unstated",
-    "roll": "are dice rolls",
+    "agrees": ("agrees", "agree"),
+    "contradicts": ("contradicts the rules", "contradict the rules"),
+    "depends": ("depends on something unstated", "depend on something unstated"),
+    "roll": ("is a dice roll", "are dice rolls"),
 }
 _ROLES = {
     "reading": "Readings of unclear sentences",
@@ -33,6 +33,7 @@ _ROLES = {
 
 def examples_and_readings(study: Study) -> Iterator[Block]:
     chances = study.audit["chance"].dropna()
+    chances = chances if (chances < _LUCKY).any() else chances[:0]
     if len(chances) or len(study.readings):
         yield blocks.heading("Examples and unclear sentences", 1)
     if len(chances):
@@ -45,8 +46,7 @@ def _luck(study: Study, chances: "pd.Series[float]") -> Block:
     drawn, (ax,) = panels(1, 0.7 + 0.36 * min(len(chances), 12))
     before = audit(study.baseline.rule_sets(study.subjects)) if study.is_variant else None
     plot_rolls(study.audit, ax=ax, before=before)
-    lucky = (chances < _LUCKY).sum()
-    verdict = f"{counted(lucky, 'printed roll')} of {len(chances)}" if lucky else "no printed roll"
+    verdict = f"{counted((chances < _LUCKY).sum(), 'printed roll')} of {len(chances)}"
     return blocks.chart(
         "Are the published examples typical or lucky?",
         f"{verdict} took real luck; the rarest comes up {one_in(chances.min())}",
@@ -74,10 +74,14 @@ def _readings(study: Study, readings: pd.DataFrame) -> Block:
 
 
 def errata(study: Study) -> Iterator[Block]:
-    if study.audit.empty:
-        return
     counts = study.audit["verdict"].value_counts()
-    told = listed(f"{counts[key]} {meaning}" for key, meaning in _VERDICTS.items() if key in counts)
+    if "contradicts" not in counts and "depends" not in counts:
+        return
+    told = listed(
+        f"{counts[key]} {forms[int(counts[key] > 1)]}"
+        for key, forms in _VERDICTS.items()
+        if key in counts
+    )
     yield blocks.heading("Errata", 1)
     yield blocks.paragraph(
         "Each printed value was worked out again by the rules in this report. "
@@ -92,24 +96,20 @@ def errata(study: Study) -> Iterator[Block]:
         widths = [1] * len(columns) + [0, 0]
         for heading, key in (("Printed", "published"), ("By the rules", "computed")):
             columns[heading] = [figure(row[key]) for row in found]
-        rows, title = zip(*columns.values(), strict=True), f"Values that {_VERDICTS[verdict]}"
+        rows, title = zip(*columns.values(), strict=True), f"Values that {_VERDICTS[verdict][1]}"
         yield blocks.table(list(columns), rows, widths, title=title)
 
 
 def appendix(study: Study) -> Iterator[Block]:
-    yield blocks.heading("Appendix", 1)
-    if study.is_variant:
-        yield blocks.heading("Every change")
-        yield edits_table(study)
+    parts: list[Block] = []
+    if len(study.edits) > MOST_EDITS:
+        parts += [blocks.heading("Every change"), edits_table(study)]
     for role, title in _ROLES.items():
         if tables := list(_knob_tables(study, role)):
-            yield blocks.heading(title)
-            yield from tables
-    if credits := {f"{rules.title}.": rules.credit for rules in study.rule_sets if rules.credit}:
-        yield blocks.heading("Credits")
-        yield blocks.bullets(credits.items())
-    yield blocks.heading("How to rebuild this report")
-    yield blocks.bullets(_recipe(study))
+            parts += [blocks.heading(title), *tables]
+    yield from [blocks.heading("Appendix", 1), *parts] if parts else ()
+    credits = {f"{rules.title}.": rules.credit for rules in study.rule_sets if rules.credit}
+    yield blocks.small_print([*credits.items(), *_recipe(study)])
 
 
 def _knob_tables(study: Study, role: str) -> Iterator[Block]:
@@ -119,7 +119,7 @@ def _knob_tables(study: Study, role: str) -> Iterator[Block]:
             for each in rules.scenarios
             for name in each.with_role(role)
         }
-        if rows:
+        if len(rows) > 0:
             yield blocks.table([rules.title, "Taken as"], rows.items(), [1, 1])
 
 
@@ -132,11 +132,11 @@ def _recipe(study: Study) -> Iterator[Bullet]:
     names = [each if isinstance(each, str) else each.name for each in study.subjects]
     words = ["oddsmith report", *map(shell_word, names)]
     if book.text:
-        yield "Rules.", f"Attached to this PDF: {listed([file, *book.spreadsheets])}."
+        yield "Rules.", f"Attached to this file: {listed([file, *book.spreadsheets])}."
         words += ["--rules", shell_word(file)]
     for name in book.overrides:
         scenario = next(each for each in study.scenarios.values() if name in each.changes)
         words += ["--set", assignment(scenario, name, [scenario.values[name]])]
     words.append(f"--paper {study.paper} --seed {method.seed} --trials {method.trials}")
     if not book.declared_in_python:
-        yield "Command.", " ".join(words)
+        yield "To rebuild it.", " ".join(words + ["-o report.html"] * study.live)

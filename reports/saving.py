@@ -10,7 +10,7 @@ from oddsmith.sim.errors import OddsmithError
 from oddsmith.sim.rulesfile.catalogues import still_there
 from oddsmith.sim.rulesfile.rulebook import Rulebook
 from oddsmith.sim.rulesfile.rules_file import FORMAT
-from oddsmith.sim.rulesfile.toml import parse, read_text
+from oddsmith.sim.toml import parse, read_text
 
 
 @contextmanager

@@ -1,27 +1,28 @@
 """Everything that a report is about, worked out once and shared by its sections."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import pandas as pd
 
 from oddsmith.analysis.audit import audit
 from oddsmith.analysis.compare import Comparison, compare
-from oddsmith.analysis.findings.search import Inspection
-from oddsmith.analysis.method import Method
-from oddsmith.analysis.questions import card_questions, chart_questions
-from oddsmith.analysis.rank import weightiest_inputs, weightiest_readings
-from oddsmith.analysis.verdicts import verdicts
+from oddsmith.analysis.edits import edits
+from oddsmith.analysis.memory import Memory
+from oddsmith.analysis.method import Meter, Method
+from oddsmith.analysis.questions import card_questions, chart_questions, variable
+from oddsmith.analysis.rank import weightiest_inputs, weightiest_readings, weightiest_settings
 from oddsmith.analysis.windows import within_reach
 from oddsmith.analysis.wording import Wording
-from oddsmith.sim.model.ruleset import Question, RuleSet
+from oddsmith.sim.model.contents import Question
+from oddsmith.sim.model.ruleset import RuleSet
 from oddsmith.sim.model.scenario import Scenario
 from oddsmith.sim.model.settings import Amount
 from oddsmith.sim.rulesfile.rulebook import Rulebook, Subject
 
 _MOST_GIVEN = 4
-_WORTH_PRINTING = 0.1  # any reversal is; the command lists the smaller ones
+_MOST_WEIGHED = 16
 
 
 @dataclass
@@ -30,6 +31,15 @@ class Study:
     subjects: Sequence[Subject]
     method: Method  # exact where it can be; its trials are for the sampled points
     paper: str
+    live: bool = False  # it is for a web page, whose sliders move its charts
+
+    def afresh(self) -> "Study":
+        """With nothing remembered, so that a section does not depend on those before it."""
+        return replace(self, method=replace(self.method, memory=Memory(), meter=Meter()))
+
+    @cached_property
+    def pooled(self) -> Method:
+        return replace(self.method, pooled=True)
 
     @cached_property
     def rule_sets(self) -> list[RuleSet]:
@@ -52,9 +62,8 @@ class Study:
         return audit(self.rule_sets)
 
     @cached_property
-    def findings(self) -> pd.DataFrame:
-        found = verdicts(Inspection.of(self.book, self.method), self.subjects, 0)
-        return found[(found["size"] >= _WORTH_PRINTING) | (found["kind"] == "reversal")]
+    def edits(self) -> pd.DataFrame:
+        return edits(self.baseline, self.book, self.subjects)
 
     @cached_property
     def readings(self) -> pd.DataFrame:
@@ -62,21 +71,40 @@ class Study:
 
     @property
     def is_variant(self) -> bool:
-        return not self.comparison.edits.empty
+        return not self.edits.empty
 
     def before(self, scenario: Scenario) -> Scenario | None:
         return self.baseline.scenario(scenario.name) if self.is_variant else None
 
+    @property
+    def is_short(self) -> bool:
+        """Whether it is about one scenario."""
+        return len(self.scenarios) == 1
+
     def questions(self, rules: RuleSet) -> Sequence[Question]:
-        return rules.questions or chart_questions(self._charted[rules.name])
+        if rules.contents.charts:
+            return rules.contents.charts
+        return chart_questions(self.charted(rules), self.weighty(self.charted(rules)))
 
     def card(self, rules: RuleSet) -> Sequence[Question]:
-        return rules.card or card_questions(self._charted[rules.name])
+        return rules.contents.tables or card_questions(self.charted(rules))
 
-    @cached_property
-    def _charted(self) -> dict[str, Scenario]:
-        roles = ("input", "pick", "knob")
-        return {x.name: within_reach(x.scenarios[0], self.method, *roles) for x in self.rule_sets}
+    def charted(self, rules: RuleSet) -> Scenario:
+        if rules.name not in self._charted:
+            roles = ("input", "pick", "knob")
+            self._charted[rules.name] = within_reach(rules.scenarios[0], self.pooled, *roles)
+        return self._charted[rules.name]
+
+    def weighty(self, scenario: Scenario) -> list[str]:
+        """The settings that matter, most first."""
+        if scenario.name not in self._weighty:
+            names = variable(scenario)[:_MOST_WEIGHED]
+            self._weighty[scenario.name] = weightiest_settings(scenario, self.pooled, names)
+        return self._weighty[scenario.name]
+
+    def __post_init__(self) -> None:
+        self._charted: dict[str, Scenario] = {}
+        self._weighty: dict[str, list[str]] = {}
 
     def given(self, scenario: Scenario, outcomes: Sequence[str], varied: Collection[str]) -> str:
         """The inputs that matter most among those that a chart or table holds still."""
@@ -86,7 +114,7 @@ class Study:
         if scenario.name not in self.book.own:  # a shipped choice is a catalogue, slow to rank
             held = [name for name in held if isinstance(scenario.settings[name], Amount)]
         if len(others) > _MOST_GIVEN:
-            held = weightiest_inputs(scenario, outcomes, held, self.method)
+            held = weightiest_inputs(scenario, outcomes, held, self.pooled)
         changed = [name for name in others if name in scenario.changes]
         names = others if len(others) <= _MOST_GIVEN else [*changed, *held[:_MOST_GIVEN]]
         told = Wording(scenario).situation({name: scenario.values[name] for name in names})

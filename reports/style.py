@@ -1,5 +1,6 @@
 """One look for every chart. Lines differ in marker and dash too, so colour is never needed."""
 
+import math
 import textwrap
 import warnings
 from collections.abc import Iterator
@@ -7,6 +8,9 @@ from contextlib import contextmanager
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from oddsmith.sim.graph.primitives import Array
 from oddsmith.sim.model.outcomes import Outcome
 
 if TYPE_CHECKING:
@@ -15,7 +19,8 @@ if TYPE_CHECKING:
 COLOURS = ("#0b4f80", "#d55e00", "#009e73", "#cc79a7", "#56b4e9", "#e69f00")  # after Okabe and Ito
 MARKERS = "osD^vp"
 DASHES = ((0, (4, 2)), (0, (1, 1.5)), (0, (6, 2, 1, 2)))
-INK, GREY = "#1a1a1a", "#707070"
+INK, GREY, MISS = "#1a1a1a", "#707070", "#c1121f"
+SPREAD = "Middle 80% of trials"
 HOLLOW: dict[str, Any] = {"color": "white", "markeredgecolor": INK, "clip_on": False}
 
 _STYLE: dict[Any, Any] = {
@@ -111,6 +116,22 @@ def legend(ax: "Axes", handles: list[Any]) -> None:
     if handles:
         labels = [fitted(handle.get_label(), 24) for handle in handles]
         ax.legend(handles, labels, loc="upper left", bbox_to_anchor=(1.01, 1), borderaxespad=0)
+
+
+def shade(ax: "Axes", band: tuple[float, float], points: Array, across: bool = False) -> list[Any]:
+    """A target as a band, and a ring on each (place, value) that misses it. Gives their handles."""
+    axis, span = (ax.xaxis, ax.axvspan) if across else (ax.yaxis, ax.axhspan)
+    shown = [*axis.get_view_interval(), *(end for end in band if math.isfinite(end))]
+    gap = 0.04 * (max(shown) - min(shown)) * (np.ptp(shown) > np.ptp(shown[:2]))
+    low, high = min(shown), max(shown) + gap
+    look: dict[str, Any] = {"color": COLOURS[2], "alpha": 0.2, "linewidth": 0.5, "zorder": 1.5}
+    handles: list[Any] = [span(max(band[0], low), min(band[1], high), label="Target", **look)]
+    (ax.set_xlim if across else ax.set_ylim)(low, high)
+    misses = points[(points[:, 1] < band[0]) | (points[:, 1] > band[1])]
+    if len(misses):
+        ring: dict[str, Any] = {"color": MISS, "fillstyle": "none", "markersize": 8, "zorder": 5}
+        handles += ax.plot(*misses.T[:: -1 if across else 1], "o", label="Miss", **ring)
+    return handles
 
 
 def room(ax: "Axes") -> int:

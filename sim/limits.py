@@ -42,3 +42,4 @@ SPREADSHEET_BYTES = 20_000_000
 MEMBERS = 100  # of a group
 CARDS = 1_000  # in a deck
 TUNED = 400  # settings that one search may vary
+SLIDER_POSITIONS = 2_000  # of the sliders of one chapter of a web page, together

@@ -89,6 +89,8 @@ def fairer_prices(
     if others:
         tries += [{each: suggested[each] for each in options[:2]}, {first: costs[first] + step}]
         tries += [{each: costs[each] - step for each in others[:2] if costs[each] > step}]
+        cheap = sorted(costs, key=lambda each: costs[each] - suggested[each])[:2]
+        tries += [{each: suggested[each] for each in cheap}]
     yield from filter(None, (prices.as_cells(scenario, method, each) for each in tries))
 
 

@@ -125,7 +125,10 @@ class _Flaw:
         for line in lines_in(grid, was.setting, changes=was.changes, fine=was.fine):
             if line.name != was.name:
                 continue
-            if mark := ALONG_A_NUMBER[self.kind](replace(line, as_read=was.as_read)):
+            if self.kind == "cliff" and max(line.jumps) >= max(was.jumps) + line.noise:
+                return np.inf  # so sheer a drop might pass for a plain threshold
+            alike = replace(line, as_read=was.as_read, rolled=was.rolled)
+            if mark := ALONG_A_NUMBER[self.kind](alike):
                 return mark.size
             share = 1e-9 if self.kind == "runaway" else _STILL_A_RULE
             if np.ptp(line.y) >= share * np.ptp(was.y):
@@ -133,7 +136,8 @@ class _Flaw:
             # To make it hopeless for everyone is no fix.
             worst = min if was.outcome.good is not False else max
             levelled_down = worst(np.mean(line.y), worst(was.y)) != worst(was.y)
-            return np.inf if levelled_down else BLUNT
+            does_only_harm = self.kind == "reversal" and {*self.mark[1:]} == {0, len(was.y) - 1}
+            return np.inf if levelled_down else 0 if does_only_harm else BLUNT
         return np.inf
 
     def _cliff(self, method: Method) -> tuple[str, list[int]]:

@@ -144,7 +144,6 @@ class EditSearch:
             if tried := list(self._along(first, name)):
                 mildest = min(tried, key=lambda each: (each.left == BLUNT, *each[:2]))
                 best += [each for each in tried if not each.left] or [mildest]
-                self._blunt += [each for each in tried if each.left == BLUNT and not first][:2]
         return sorted(best, key=lambda each: each[:2])
 
     def _along(self, first: Edit, name: str) -> Iterator[_Tried]:
@@ -168,6 +167,10 @@ class EditSearch:
             except OddsmithError:
                 continue
             for value, grid in zip(values, grids, strict=True):
-                yield _Tried(left := self._left(grid), sizes[value], {**first, name: value})
+                yield (
+                    tried := _Tried(left := self._left(grid), sizes[value], {**first, name: value})
+                )
+                if left == BLUNT and not first and tried not in self._blunt:
+                    self._blunt.append(tried)
                 if not (wanted := wanted - (not left)):
                     return

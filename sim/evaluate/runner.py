@@ -2,6 +2,7 @@
 
 import math
 import os
+import signal
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
@@ -17,6 +18,7 @@ T = TypeVar("T")
 Progress = Callable[[int, int], None]  # told how much is done, and of how much
 
 _STEPS_PER_JOB = 500  # a job is about 20 ms, so that Ctrl-C is prompt
+_DEAF = signal.SIGINT, signal.SIG_IGN  # a worker process is stopped by its parent
 _REMOTE_JOBS = 256  # in flight at once
 
 
@@ -75,6 +77,20 @@ class Runner:
         finally:
             for future in waiting:
                 future.cancel()
+
+    def in_processes(self, function: Callable[..., T], jobs: list[tuple[Any, ...]]) -> Iterator[T]:
+        """For jobs of a few seconds each that are mostly Python, which threads would not speed."""
+        if (workers := min(self.workers or _cores(), len(jobs))) < 2:
+            yield from (function(*job) for job in jobs)
+            return
+        from loky import ProcessPoolExecutor  # which needs no guard in the user's script
+
+        pool = ProcessPoolExecutor(workers, initializer=signal.signal, initargs=_DEAF)
+        try:
+            for each in [pool.submit(function, *job) for job in jobs]:
+                yield each.result()
+        finally:
+            pool.shutdown(kill_workers=True)
 
     def map_exact(self, function: Callable[..., T], jobs: Iterable[tuple[Any, ...]]) -> Iterator[T]:
         """Exact odds are many small array operations, which threads would only slow."""

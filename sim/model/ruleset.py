@@ -4,31 +4,11 @@ import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from importlib.resources import as_file, files
-from typing import Any, Literal
+from typing import Any
 
 from oddsmith.sim.model.catalogue import Catalogue
+from oddsmith.sim.model.contents import Contents
 from oddsmith.sim.model.scenario import Example, Scenario
-
-
-@dataclass(frozen=True)
-class Question:
-    """One chart or table. The first varied setting runs across it; a second one makes the lines.
-
-    A `trend` follows the mean, `best` looks for its peak, `rivals` asks which line leads, `luck`
-    shows the median and the unlucky tenth, and `trade` sets two outcomes against each other.
-    `play` is a section on the best play, which it sets against the fixed play of its `settings`.
-    """
-
-    ask: str
-    scenario: str
-    outcomes: Sequence[str]
-    vary: Mapping[str, Any]
-    _: KW_ONLY
-    settings: Mapping[str, Any] = field(default_factory=dict)
-    kind: Literal["trend", "best", "rivals", "luck", "trade", "play"] = "trend"
-    against_book: bool = False
-    sampled: bool = False  # check the exact curve against sampled trials
-    published: str = ""  # the document's own example, if the defaults are that
 
 
 @dataclass(frozen=True)
@@ -40,8 +20,7 @@ class RuleSet:
     credit: str = ""
     base: str = ""  # the rule set whose knobs it shares
     book: Mapping[str, Any] = field(default_factory=dict)  # the knobs that give the book rule
-    questions: Sequence[Question] = ()
-    card: Sequence[Question] = ()
+    contents: Contents = field(default_factory=Contents)
     # Scenarios that repeat another, or play it better. Its flaws are theirs.
     retries: Sequence[str] = ()
 
@@ -49,6 +28,11 @@ class RuleSet:
 def shipped(rules: RuleSet) -> RuleSet:
     """With each scenario told that it belongs here."""
     return replace(rules, scenarios=[replace(x, shipped_in=rules.name) for x in rules.scenarios])
+
+
+def shipped_contents(package: str) -> Contents:
+    text = files(package).joinpath("report.toml").read_text(encoding="utf-8")
+    return Contents.read(tomllib.loads(text)["report"])
 
 
 def shipped_catalogue(package: str, name: str) -> Catalogue:

@@ -7,7 +7,7 @@ from oddsmith.sim.errors import OddsmithError, at, quoted
 from oddsmith.sim.language.formula import check_name
 from oddsmith.sim.model.catalogue import Catalogue
 from oddsmith.sim.model.spreadsheets import read_bytes
-from oddsmith.sim.rulesfile.toml import shaped
+from oddsmith.sim.toml import shaped
 
 
 def read_catalogues(raw: object, folder: Path) -> dict[str, Catalogue]:

@@ -16,8 +16,8 @@ from oddsmith.sim.model.scenario import Example, Scenario
 from oddsmith.sim.model.settings import Role, Setting
 from oddsmith.sim.rulesfile.own_rule import Lines, OwnRule, Step, read_script
 from oddsmith.sim.rulesfile.own_settings import OUTCOME_KEYS, label_for, own_setting
-from oddsmith.sim.rulesfile.toml import keyed, shaped
 from oddsmith.sim.rulesfile.unread import refuse_unread_slips
+from oddsmith.sim.toml import keyed, shaped
 
 _ROLES: dict[str, Role] = {
     "inputs": "input",

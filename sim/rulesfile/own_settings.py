@@ -11,7 +11,7 @@ from oddsmith.sim.model.catalogue import Catalogue
 from oddsmith.sim.model.outcomes import Outcome
 from oddsmith.sim.model.rows import Row, Rows
 from oddsmith.sim.model.settings import Amount, Choice, Role, Setting, Switch, number_setting
-from oddsmith.sim.rulesfile.toml import keyed, shaped
+from oddsmith.sim.toml import keyed, shaped
 from oddsmith.sim.user_input import read_number
 
 OUTCOME_KEYS = ("description", "unit", "good", "cost", "required", "given")

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 from oddsmith.sim.errors import OddsmithError, find, nearest_names, plain_name, quoted, unknown
 from oddsmith.sim.model.catalogue import Catalogue
+from oddsmith.sim.model.contents import Contents
 from oddsmith.sim.model.ruleset import RuleSet
 from oddsmith.sim.model.scenario import Scenario
 from oddsmith.sim.model.targets import Intended, Target
@@ -32,6 +33,7 @@ class Rulebook:
     characters: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     targets: Sequence[Target] = ()
     intended: Sequence[Intended] = ()
+    contents: Contents = field(default_factory=Contents)
     overrides: Sequence[str] = ()  # the settings changed since the file was read
 
     @property
@@ -77,7 +79,7 @@ class Rulebook:
         """The rule sets named, or all of them. One scenario makes a rule set of its own."""
         names = [each.name if isinstance(each, Scenario) else each for each in subjects]
         book = self.including(subjects)
-        everything = [name for name, rules in SHIPPED.items() if rules.questions] + list(self.own)
+        everything = [name for name, rules in SHIPPED.items() if rules.credit] + list(self.own)
         known = [*SHIPPED, *book.scenario_names]
         chosen = dict.fromkeys(
             book._find("rule set or scenario", name, known) for name in names or everything
@@ -91,22 +93,22 @@ class Rulebook:
         touched = [*self.changes, *self.ranges, *(each.scenario for each in self.targets)]
         shipped = {_SCENARIOS[name].rule_set for name in touched if name not in self.own}
         return [
-            *(name for name in SHIPPED if name in shipped and SHIPPED[name].questions),
+            *(name for name in SHIPPED if name in shipped and SHIPPED[name].credit),
             *self.own,
         ]
 
     def _rule_set(self, name: str) -> RuleSet:
         if name in SHIPPED:
             rules = SHIPPED[name]
-            return replace(rules, scenarios=[self.scenario(each.name) for each in rules.scenarios])
-        scenario = self.scenario(name)
-        if name in self.own:
-            return RuleSet(name, name.replace("_", " ").capitalize(), [scenario])
-        rules = SHIPPED[scenario.rule_set]
-        questions, card = (
-            [q for q in asked if q.scenario == name] for asked in (rules.questions, rules.card)
-        )
-        return replace(rules, scenarios=[scenario], questions=questions, card=card)
+            scenarios = [self.scenario(each.name) for each in rules.scenarios]
+        elif name in self.own:
+            scenarios = [self.scenario(name)]
+            rules = RuleSet(name, name.replace("_", " ").capitalize(), scenarios)
+        else:
+            scenarios = [self.scenario(name)]
+            rules = SHIPPED[scenarios[0].rule_set]
+        contents = self.contents.about(scenarios).over(rules.contents.about(scenarios))
+        return replace(rules, scenarios=scenarios, contents=contents)
 
     def reach(self, section: str) -> list[Scenario]:
         """The scenarios that a section of a rules file speaks for."""

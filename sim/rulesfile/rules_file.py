@@ -8,17 +8,18 @@ from typing import Any
 
 from oddsmith.sim.errors import OddsmithError, at, find, plain_name
 from oddsmith.sim.language.formula import is_name
+from oddsmith.sim.model.contents import Contents, Question
 from oddsmith.sim.model.scenario import Scenario
 from oddsmith.sim.model.targets import KINDS, Goal, Intended, Target
 from oddsmith.sim.rules import SHIPPED
 from oddsmith.sim.rulesfile.catalogues import read_catalogues
 from oddsmith.sim.rulesfile.own import Source, own_scenario
 from oddsmith.sim.rulesfile.rulebook import Rulebook, Subject, holders
-from oddsmith.sim.rulesfile.toml import flattened, keyed, parse, read_text, shaped
+from oddsmith.sim.toml import flat, keyed, parse, read_text, shaped, spans
 from oddsmith.sim.user_input import read_whole
 
 FORMAT = 1
-_CATALOGUE, _INTENDED = "catalogue", "intended"
+_CATALOGUE, _INTENDED, _REPORT = "catalogue", "intended", "report"
 KEYS = ("title", "format", "scenario", "characters", "ranges", "targets")
 
 
@@ -45,8 +46,9 @@ def loads(
     catalogues = read_catalogues(listed, folder)
     book = Rulebook(file=file, text=text, folder=folder, catalogues=catalogues).including(known)
     sections = [*catalogues, *SHIPPED, *book.own, *own]
-    tables = keyed(tables, "section", [*KEYS, _CATALOGUE, _INTENDED, *sections])
-    # So may one be named intended. Its changes are a table, and the marks are a list.
+    tables = keyed(tables, "section", [*KEYS, _CATALOGUE, _INTENDED, _REPORT, *sections])
+    contents = {} if _REPORT in map(plain_name, sections) else tables.get(_REPORT, {})
+    # So may one be named report, or intended. Its changes are a table, and the marks are a list.
     named_so = _INTENDED in map(plain_name, sections)
     listed = _section(tables, _INTENDED, [])
     marks = [] if named_so and isinstance(listed, dict) else listed
@@ -58,7 +60,7 @@ def loads(
 
     for name in (x for x in catalogues if x in tables and x not in (*KEYS, *SHIPPED, *book.own)):
         with at(f"[{name}]"):
-            cells = _once({name: shaped(tables[name], dict)})
+            cells = flat({name: shaped(tables[name], dict)})
             book = book.changed(cells, list(map(book.scenario, book.own)))
     # In this order, a rule set's own section overrides the base game's.
     for section in (name for name in (*SHIPPED, *book.own) if name in tables):
@@ -71,6 +73,8 @@ def loads(
         book = replace(
             book, characters={name: _character(book, name, sheets[name]) for name in sheets}
         )
+    with at(_REPORT):
+        book = replace(book, contents=_contents(book, contents))
     with at(_INTENDED):
         numbered = enumerate(shaped(marks, list), 1)
         book = replace(book, intended=[_intended(book, n, spec) for n, spec in numbered])
@@ -119,26 +123,17 @@ def _with_changes(book: Rulebook, section: str, table: dict[str, Any]) -> Rulebo
         for key, value in table.items()
         if isinstance(value, dict) and (name := plain_name(key)) in by_name
     }
-    book = book.changed(_once({key: table[key] for key in table if key not in alone}), scenarios)
+    book = book.changed(flat({key: table[key] for key in table if key not in alone}), scenarios)
     for key, scenario in alone.items():
-        book = book.changed(_once(table[key]), [scenario])
+        book = book.changed(flat(table[key]), [scenario])
     return book
-
-
-def _once(table: dict[str, Any]) -> dict[str, Any]:
-    changes: dict[str, Any] = {}
-    for key, value in flattened(table):
-        if plain_name(key) in changes:
-            raise OddsmithError(f"{key} is given twice")
-        changes[plain_name(key)] = value
-    return changes
 
 
 def _ranges(book: Rulebook, raw: object) -> dict[str, dict[str, list[Any]]]:
     ranges: dict[str, dict[str, list[Any]]] = {}
     for section, table in keyed(raw, "rule set", [*SHIPPED, *book.own]).items():
         with at(section):
-            for typed, values in _once(shaped(table, dict)).items():
+            for typed, values in flat(shaped(table, dict)).items():
                 for scenario, name in holders(typed, book.reach(section)):
                     ranges.setdefault(scenario.name, {}).update(scenario.varied({name: values}))
     return ranges
@@ -146,7 +141,7 @@ def _ranges(book: Rulebook, raw: object) -> dict[str, dict[str, list[Any]]]:
 
 def _character(book: Rulebook, name: str, raw: object) -> dict[str, Any]:
     with at(name):
-        sheet = _once(shaped(raw, dict))
+        sheet = flat(shaped(raw, dict))
         games = [book.game(section) for section in (*SHIPPED, *book.own)]
         for key in sheet:
             found = holders(key, [each for game in games for each in game])
@@ -172,8 +167,8 @@ def _target(book: Rulebook, number: int, raw: object) -> Target:
             raise OddsmithError("a target needs a scenario and a goal")
         scenario: Scenario = book.scenario(shaped(spec["scenario"], str))
         character = spec.get("character") and find("character", spec["character"], book.characters)
-        settings = _once(shaped(spec.get("settings", {}), dict))
-        across, vary, average = (_spans(spec.get(key, {})) for key in keys[5:])
+        settings = flat(shaped(spec.get("settings", {}), dict))
+        across, vary, average = (spans(spec.get(key, {})) for key in keys[5:])
         book.played_by(character, scenario).changed(settings)
         for name in settings.keys() & {*across, *vary, *average}:
             raise OddsmithError(f"{name} is both set and varied")
@@ -191,12 +186,20 @@ def _target(book: Rulebook, number: int, raw: object) -> Target:
         )
 
 
-def _spans(raw: object) -> dict[str, Any]:
-    """Settings and their values. Names alone stand for their usual ones."""
-    if isinstance(raw, str | list):
-        names = raw.split(",") if isinstance(raw, str) else raw
-        return {plain_name(shaped(name, str)): None for name in names}
-    return _once(shaped(raw, dict))
+def _contents(book: Rulebook, raw: object) -> Contents:
+    contents = Contents.read(raw)
+    asked: dict[str, list[Question]] = {"charts": [], "tables": []}
+    for part, checked in asked.items():
+        for number, question in enumerate(getattr(contents, part), 1):
+            with at(f"{part}: number {number}"):
+                checked.append(question.checked(book.scenario(question.scenario)))
+    with at("sliders"):
+        for typed, values in contents.sliders.items():
+            for scenario, name in holders(typed, list(map(book.scenario, book.scenario_names)))[
+                -1:
+            ]:
+                scenario.varied({name: values})
+    return Contents(asked["charts"], asked["tables"], contents.sliders)
 
 
 def _intended(book: Rulebook, number: int, raw: object) -> Intended:

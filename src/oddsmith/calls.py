@@ -403,8 +403,8 @@ def report(
     paper: str = "a4",
     **options: Unpack[Options],
 ) -> Path:
-    """Write the PDF for the playtest group: to `output`, or else to a new file in this folder."""
-    from oddsmith.reports.pdf import write_report
+    """Write the report for the playtest group: to `output`, a .pdf or .html, or else a new PDF."""
+    from oddsmith.reports.document import write_report
 
     book, subjects = _study(rules, rule_sets, settings)
     path = unused(Path("report.pdf")) if output is None else Path(output)

@@ -161,3 +161,10 @@ def test_a_yes_or_no_pick_with_no_drawback_is_dominated(rules_file, price, domin
     """
     found = oddsmith.findings("swing", rules=rules_file(text))["finding"]
     assert found.str.startswith("Wild attack “no” is dominated").any() == dominated
+
+
+def test_a_cliff_is_not_mended_with_a_sheer_drop():
+    fix = oddsmith.findings("astral.overstress", fixes=1)["fix"][0]
+    assert (
+        oddsmith.run("astral.overstress", {**fix, "stress": 6.01}, exact=True).mean("dies") < 0.15
+    )

@@ -1,7 +1,7 @@
 """Spell anchors, a house rule for Stars Without Number."""
 
-from oddsmith.sim.model.ruleset import RuleSet, with_examples
-from oddsmith.sim.rules.anchor import builds, career, contests, questions
+from oddsmith.sim.model.ruleset import RuleSet, shipped_contents, with_examples
+from oddsmith.sim.rules.anchor import builds, career, contests
 
 RULES = RuleSet(
     "anchor",
@@ -14,7 +14,6 @@ RULES = RuleSet(
     ),
     credit="Rules and figures from “Stars Without Number: Making Know Magic Less of a Ribbon "
     "Skill”, a blog post of 20 November 2020.",
-    questions=questions.QUESTIONS,
-    card=questions.CARD,
+    contents=shipped_contents(__name__),
     retries=[contests.until_dismantled.name],
 )

@@ -1,6 +1,6 @@
 """Astral forms, a house rule for Shadowrun of the 2nd-edition era."""
 
-from oddsmith.sim.model.ruleset import RuleSet, with_examples
+from oddsmith.sim.model.ruleset import RuleSet, shipped_contents, with_examples
 from oddsmith.sim.rules.astral import (
     best_play,
     conflicts,
@@ -9,7 +9,6 @@ from oddsmith.sim.rules.astral import (
     loadout,
     overstress,
     quest,
-    questions,
 )
 
 RULES = RuleSet(
@@ -25,7 +24,6 @@ RULES = RuleSet(
     credit="Rules and figures from “Astral Forms”, a Shadowrun mailing-list post by Barbie, "
     "20 November 1998.",
     base="shadowrun",
-    questions=questions.QUESTIONS,
-    card=questions.CARD,
+    contents=shipped_contents(__name__),
     retries=[creation.until_created.name, best_play.best_play.name],
 )

@@ -1,7 +1,7 @@
 """Penetration, a house rule for Ars Magica's 4th edition."""
 
-from oddsmith.sim.model.ruleset import RuleSet, with_examples
-from oddsmith.sim.rules.penetration import boosts, items, questions, spells
+from oddsmith.sim.model.ruleset import RuleSet, shipped_contents, with_examples
+from oddsmith.sim.rules.penetration import boosts, items, spells
 
 RULES = RuleSet(
     "penetration",
@@ -14,6 +14,5 @@ RULES = RuleSet(
     credit="Rules and figures from “House Rules - Penetration”, a fan page for Ars Magica's "
     "4th edition.",
     book={"subtract_level": False, "boosts_allowed": False},
-    questions=questions.QUESTIONS,
-    card=questions.CARD,
+    contents=shipped_contents(__name__),
 )

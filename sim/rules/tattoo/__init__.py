@@ -1,6 +1,6 @@
 """Tattoo magic, a house rule for Shadowrun's 3rd edition."""
 
-from oddsmith.sim.model.ruleset import RuleSet, with_examples
+from oddsmith.sim.model.ruleset import RuleSet, shipped_contents, with_examples
 from oddsmith.sim.rules.tattoo import (
     best_play,
     book,
@@ -10,7 +10,6 @@ from oddsmith.sim.rules.tattoo import (
     ink,
     mending,
     prices,
-    questions,
     spell,
     threats,
 )
@@ -30,8 +29,7 @@ RULES = RuleSet(
     "Shadowrun's 3rd edition (CC BY-SA 3.0).",
     base="shadowrun",
     book=book.BOOK,
-    questions=questions.QUESTIONS,
-    card=questions.CARD,
+    contents=shipped_contents(__name__),
     retries=[
         campaign.campaign.name,
         book.book.name,

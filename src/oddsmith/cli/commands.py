@@ -438,14 +438,17 @@ def report(
     output: Annotated[
         str | None,
         Option(
-            "--output", "-o", metavar="FILE.pdf", help="Where to write it. A new file by default."
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="A .pdf, or an .html with sliders. A new PDF by default.",
         ),
     ] = None,
     sets: Sets = None,
     rules: Rules = None,
     paper: Annotated[str, Option(metavar="a4|letter", help="The page size.")] = "a4",
 ) -> None:
-    """Write the PDF for the playtest group."""
+    """Write the report for the playtest group."""
     from oddsmith.cli.terminal import tell
 
     with work as options:

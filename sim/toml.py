@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import tomli  # tomllib reads TOML 1.0 or 1.1, by the version of Python
 
 from oddsmith.sim import limits
-from oddsmith.sim.errors import OddsmithError, TooLargeError, find, quoted
+from oddsmith.sim.errors import OddsmithError, TooLargeError, find, plain_name, quoted
 
 T = TypeVar("T")
 
@@ -75,12 +75,30 @@ def keyed(table: object, kind: str, known: Iterable[str]) -> dict[str, Any]:
     return found
 
 
-def flattened(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def flat(table: dict[str, Any]) -> dict[str, Any]:
+    """Settings and their values, each given once."""
+    changes: dict[str, Any] = {}
+    for key, value in _flattened(table):
+        if plain_name(key) in changes:
+            raise OddsmithError(f"{key} is given twice")
+        changes[plain_name(key)] = value
+    return changes
+
+
+def spans(raw: object) -> dict[str, Any]:
+    """Settings and their values to vary. A name alone, or no values, stands for the usual ones."""
+    if isinstance(raw, str | list):
+        names = raw.split(",") if isinstance(raw, str) else raw
+        return {plain_name(shaped(name, str)): None for name in names}
+    return {name: None if x == [] else x for name, x in flat(shaped(raw, dict)).items()}
+
+
+def _flattened(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     """TOML reads `rune_strain.pause = 1` as a table in a table; to us it is one name."""
     if prefix.count(".") > 3:
         raise OddsmithError(f"{prefix[:-1]} is nested too deeply to be a setting")
     for key, value in table.items():
         if isinstance(value, dict) and value:
-            yield from flattened(value, f"{prefix}{key}.")
+            yield from _flattened(value, f"{prefix}{key}.")
         else:
             yield prefix + key, value

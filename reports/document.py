@@ -1,0 +1,119 @@
+"""Puts a report together from its sections, and writes it as a PDF or a web page."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+from oddsmith.analysis.method import Meter, Method
+from oddsmith.analysis.words import listed
+from oddsmith.reports import blocks, pdf, web
+from oddsmith.reports.blocks import Block
+from oddsmith.reports.chapters import chapter, odds_card
+from oddsmith.reports.flaws import Flaw, flaws
+from oddsmith.reports.reference import appendix, errata, examples_and_readings
+from oddsmith.reports.saving import replacing
+from oddsmith.reports.study import Study
+from oddsmith.reports.summary import cautions, changes, cut_short, main_result
+from oddsmith.reports.targets import target_verdicts
+from oddsmith.sim.errors import OddsmithError, find
+from oddsmith.sim.graph.program import Program
+from oddsmith.sim.model.scenario import Scenario
+from oddsmith.sim.rules.dice import Dice
+from oddsmith.sim.rulesfile.rulebook import Rulebook, Subject
+
+_THINNING = 25  # a chart of a long fight has a hundred points, and needs only two digits of each
+_MOST_VERDICTS = 5
+_MOST_FLAWS = 4  # on page one
+_WORTH_PROCESSES = 6  # scenarios
+
+
+def write_report(
+    book: Rulebook, subjects: Sequence[Subject], path: Path, paper: str, method: Method
+) -> Path:
+    paper = find("paper", paper, pdf.PAPERS)
+    if method.exact or method.precision:
+        raise OddsmithError("a report has exact lines and sampled points, so give it only trials")
+    live = path.suffix.lower() == ".html"
+    quiet = replace(method.quietly(), exact=None, thinning=_THINNING)
+    study = Study(book, book.own_subjects(subjects), quiet, paper, live)
+    with replacing(path, [".pdf", ".html"]) as write:
+        document = _document(study, method)
+        files = {Path(book.file).name: book.text.encode()} if book.text else {}
+        files |= {PureWindowsPath(file).as_posix(): x for file, x in book.spreadsheets.items()}
+        write(web.page(document, files) if live else pdf.typeset(document, paper, files))
+    return path
+
+
+def _document(study: Study, method: Method) -> dict[str, Any]:
+    count, titles = len(study.rule_sets), [rules.title for rules in study.rule_sets]
+    each_gets = -(-(_MOST_FLAWS - study.is_short) // count)
+    jobs: list[tuple[Any, ...]] = [(_flaws, at, each_gets) for at in range(count)]
+    jobs += [(_chapter, at) for at in range(count)]
+    done, meter = [], Meter()
+    for part, cut_off in _worked_out(study, [*jobs, (_opening,), (_reference,)]):
+        done.append(part)
+        method.runner.tell(len(done), len(jobs) + 2)
+        for name, shares in cut_off.items():
+            meter.note_cut_off(name, shares)
+    found, chapters, (opening, (warnings, front, back)) = done[:count], done[count:-2], done[-2:]
+
+    room = max(_MOST_VERDICTS - sum(each["kind"] == "verdict" for each in opening), 1)
+    largest = sorted((x for each in found for x in each if x.verdict), key=lambda x: -x.size)[:room]
+    summary = [*opening, *(each.verdict for each in largest)]
+    summary += blocks.bullets([*cut_short(study, meter.cut_off), *warnings])
+    body = list(front) if count > 1 else []
+    for others, (charts, card) in zip(found, chapters, strict=True):
+        rest = (each.bullet for each in others if each not in largest)
+        body += [*charts, *blocks.bullets(rest, "What else may be broken"), *card]
+    return {
+        "title": study.book.title or ("House rules, by the odds" if count > 1 else titles[0]),
+        "subtitle": f"Playtest report: {listed(titles)}",
+        "long": len(study.scenarios) > _WORTH_PROCESSES and count > 1,
+        "summary": summary,
+        "body": [*body, *(front if count == 1 else ()), *back],
+    }
+
+
+def _worked_out(study: Study, jobs: list[tuple[Any, ...]]) -> Iterator[tuple[Any, Any]]:
+    runner = study.method.runner
+    slow = len(study.scenarios) > _WORTH_PROCESSES or any(map(_has_loops, study.scenarios.values()))
+    if runner.executor or not slow:
+        return (_section(study.afresh(), *job) for job in jobs)
+    alone = replace(study.method, runner=replace(runner, workers=1))
+    return runner.in_processes(
+        _section, [(replace(study, method=alone).afresh(), *job) for job in jobs]
+    )
+
+
+def _has_loops(scenario: Scenario) -> bool:
+    dice = Dice()
+    dice.plays_best = False
+    return Program.of(scenario.play(dice)).has_loops
+
+
+def _section(study: Study, write: Callable[..., Any], *details: Any) -> tuple[Any, Any]:
+    return write(study, *details), study.method.meter.cut_off
+
+
+def _flaws(study: Study, at: int, verdicts: int) -> list[Flaw]:
+    return flaws(study, study.rule_sets[at], verdicts)
+
+
+def _chapter(study: Study, at: int) -> tuple[list[Block], list[Block]]:
+    rules = study.rule_sets[at]
+    return list(chapter(study, rules)), list(odds_card(study, rules))
+
+
+def _opening(study: Study) -> list[Block]:
+    targets, changed = list(target_verdicts(study)), list(changes(study))
+    told: Iterable[Block] = main_result(study) if study.is_short and not changed else ()
+    others = (
+        (each["lead"], f"{each['text']} {each['advice']}") for each in targets[_MOST_FLAWS - 1 :]
+    )
+    return [*changed, *told, *targets[: _MOST_FLAWS - 1], *blocks.bullets(others)]
+
+
+def _reference(study: Study) -> tuple[list[Any], list[Block], list[Block]]:
+    back = [*errata(study), *appendix(study)]
+    return list(cautions(study)), list(examples_and_readings(study)), back
