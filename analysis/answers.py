@@ -1,5 +1,6 @@
 """The sentence that a chart is titled with, read off its numbers."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,6 +13,7 @@ from oddsmith.analysis.wording import Wording
 from oddsmith.analysis.words import listed
 from oddsmith.sim.graph.primitives import Array
 from oddsmith.sim.model.contents import Question
+from oddsmith.sim.model.rows import Rows
 from oddsmith.sim.model.settings import Amount
 
 _NEARLY = 0.01  # a share of an outcome's range that a player would not miss
@@ -55,6 +57,7 @@ class _Curves:
         line = {name: self.grid.axes[name][at] for name, at in self.held.items() if one_line}
         held = Wording(self.scenario.changed(line)).held(self.grid.axes.keys() - line.keys())
         knobs = {n: x for n, x in line.items() if self.scenario.settings[n].kind == "knob"}
+        held = re.sub(r"(, | and )?the (other )?inputs at their defaults", "", held)  # the note's
         told = listed(filter(None, [self.say.situation(knobs), held]))
         return f" (with {told})" if told else ""
 
@@ -94,11 +97,13 @@ class _Curves:
         tied = [at for at in order if abs(line[at] - line[order[0]]) <= self.noise]
 
         gap = abs(line[order[0]] - line[order[len(tied)]])
-        leaders = [self.say.pick(self.across, self.x[at]) for at in tied[:3]]
-        leaders += [f"{len(tied) - 3} more"] * (len(tied) > 3)
+        grouped = isinstance(self.scenario.settings[self.across], Rows)
+        leaders = [
+            (self.say.case if grouped else self.say.pick)(self.across, self.x[at]) for at in tied
+        ]
+        leaders[1:] = [f"any of {len(tied) - 1} others"] if len(tied) > 2 else leaders[1:]
         rest = listed(
-            f"{self.say.rounded(name, line[at], gap)} with "
-            f"{self.say.option(self.across, self.x[at])}"
+            f"{self.say.rounded(name, line[at], gap)} with {self.say.case(self.across, self.x[at])}"
             for at in dict.fromkeys([order[len(tied)], order[-1]])
         )
         return (
@@ -142,7 +147,7 @@ class _Curves:
         return (
             f"with {self.say.situation({name: values[at]})}, no "
             f"{self.say.setting(self.across)} here "
-            f"lifts {self.say.outcome(self.first)} above {self.say.rounded(self.first, peaks[at])}"
+            f"lifts {self.say.outcome(self.first)} above {self.say.number(self.first, peaks[at])}"
         )
 
     def heatmap(self) -> str:
@@ -160,7 +165,7 @@ class _Curves:
                 f"{self.say.gap(name, big)}"
             )
         return (
-            f"over these ranges, {more} does more than {less}: it moves "
+            f"over these ranges, changing {more} does more than changing {less}: it moves "
             f"{self.say.outcome(name)} by "
             f"{self.say.gap(name, big)}, against {self.say.gap(name, small)}"
         )
@@ -220,9 +225,10 @@ class _Curves:
         extreme = prizes[paid].max()
         costs = np.where(paid & (np.abs(prizes - extreme) < SAME), prices, np.inf)
         where = tuple(map(int, np.unravel_index(costs.argmin(), costs.shape)))
-        who, end = self.say.situation(self.grid.values_at(where)), "worst" if least else "most"
+        who, end = self.say.situation(self.grid.values_at(where)), "worst" if least else "best"
         return (
-            f"the {end} for {self.say.outcome(prize)} is {self.say.rounded(prize, extreme)}, which "
+            f"the {end} case for {self.say.outcome(prize)} is "
+            f"{self.say.rounded(prize, extreme)}, which "
             f"comes with {who} for {self.say.price(price, costs[where])}"
         )
 

@@ -137,13 +137,20 @@ class Grid:
         return frame
 
 
+class _Aside(dict[str, str]):
+    """Equal to any other, since pandas drops all the labels of joined frames if one differs."""
+
+    def __eq__(self, other: object) -> bool:
+        return True
+
+
 def labels(scenario: Scenario, axes: Axes, outcomes: Sequence[str]) -> dict[Any, Any]:
     """What a chart needs to word a frame, as plain data that survives the frame's copies."""
     settings = scenario.settings
     held = {name: value for name, value in scenario.changes.items() if name not in axes}
     return {
         "question": scenario.question,
-        "changes": {settings[name].label: settings[name].words(x) for name, x in held.items()},
+        "changes": _Aside({settings[n].label: settings[n].words(x) for n, x in held.items()}),
         "settings": {name: settings[name].label for name in axes},
         "wording": {
             name: {settings[name].plain(value): settings[name].words(value) for value in values}

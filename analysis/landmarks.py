@@ -84,19 +84,24 @@ class Landmarks:
         first, last = off_the_end[-1] + 1, off_the_start[0] - 1
         tail, head = self.x[-1] - self.x[first], self.x[last] - self.x[0]
         if tail >= max(head, _LONG * width) and len(self.y) - first >= 3:
-            near = "at" if np.ptp(self.y[first:]) < 1e-9 else "near"
+            change = "nothing" if np.ptp(self.y[first:]) < 1e-9 else "little"
             return (
-                f"going past {self._at(first)} changes {'nothing' if near == 'at' else 'little'}, "
-                f"and leaves {self.what} {near} {self._y(-1)} up to {self._x(-1)}"
+                f"going from {self._at(first)} on to {self._x(-1)} changes {change}, and leaves "
+                f"{self.what} at {self._level(self.y[first:])}"
             )
         if head >= _LONG * width and last >= 2:
-            near = "at" if np.ptp(self.y[: last + 1]) < 1e-9 else "near"
             return (
-                f"anything up to {self._at(last)} leaves {self.what} {near} {self._y(0)}, "
-                "and going "
-                f"on to {self._x(-1)} takes that to {self._y(-1)}"
+                f"anything up to {self._at(last)} leaves {self.what} at "
+                f"{self._level(self.y[: last + 1])}, and {self._x(-1)} takes that to {self._y(-1)}"
             )
         return ""
+
+    def _level(self, stretch: Array) -> str:
+        if np.ptp(stretch) < 1e-9:
+            return self.say.rounded(self.name, stretch[0], self.span / 2)
+        if stretch.mean() < self.y.min() + self.span / 2:
+            return f"{self.say.value(self.name, stretch.max())} or less"
+        return f"{self.say.value(self.name, stretch.min())} or more"
 
     def _slope(self) -> str:
         slopes = self.steps / np.diff(self.x)

@@ -38,6 +38,8 @@ def rank(
     order = list(base.statistics)
     rows.sort(key=lambda row: (order.index(row["outcome"]), -abs(row["change"])))
     frame = pd.DataFrame(rows, columns=COLUMNS)
+    for name in ("now", "to"):  # as they are, where pandas would make whole numbers floats
+        frame[name] = pd.Series([row[name] for row in rows], dtype=object)
     frame.attrs = labels(scenario, axes, order)
     frame.attrs["faults"] = failures_told(scenario, failures, "move")
     return frame

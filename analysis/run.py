@@ -165,6 +165,9 @@ def each_trial(scenario: Scenario, trials: int, seed: int) -> pd.DataFrame:
             marks = np.array([found[word] == 1 for word in scenario.outcomes_named([name])])
             codes = np.where(marks.any(axis=0), marks.argmax(axis=0), -1)
             columns[name] = pd.Categorical.from_codes(codes, pd.Index(outcome.words))
+        elif outcome.yes_no:
+            flags = pd.Series(found[name], dtype=float)
+            columns[name] = flags.astype("boolean" if outcome.given else bool)
         else:
             columns[name] = _tidy(found[name])
     if CUT_OFF in found:

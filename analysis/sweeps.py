@@ -161,7 +161,9 @@ class _Survey:
             and not self.grid.scenario.shipped_in
         ):
             # Pooled, they all cost less than a few slow exact ones.
-            return any(self._exceed([end], self._work // 8) for end in (cells[-1], cells[0]))
+            return any(
+                self._exceed([end], self._work // len(cells)) for end in (cells[-1], cells[0])
+            )
         return self._exceed([cells[0], cells[-1]], self._work)
 
     def _exceed(self, cells: Iterable[Block], work: int) -> bool:
@@ -273,7 +275,7 @@ class _Survey:
 
     @property
     def _how(self) -> object:
-        return self.method.trials, self.method.seed, self.method.pooled
+        return self.method.trials, self.method.seed, self.method.pooled, self.method.thinning
 
     def _recalled(self, cell: Block) -> Cell | None:
         if self.method.exact is not None:  # a remembered cell may be of either kind

@@ -57,6 +57,12 @@ class Wording:
     def option(self, name: str, value: Any) -> str:
         return self.scenario.settings[name].words(value)
 
+    def case(self, name: str, value: Any) -> str:
+        """An option among its rivals. A group is told by how it differs from the one in force."""
+        if isinstance(setting := self.scenario.settings[name], Rows):
+            return setting.unlike(value, self.scenario.values[name])
+        return self.option(name, value)
+
     def is_bare(self, name: str) -> bool:
         """Whether its options, such as yes or great, mean nothing without the setting's name."""
         setting = self.scenario.settings[name]

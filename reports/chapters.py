@@ -1,6 +1,7 @@
 """A rule set's chapter: a chart for each question, its characters and its card."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import cycle
 
 import numpy as np
@@ -16,6 +17,7 @@ from oddsmith.reports.play_page import best_play
 from oddsmith.reports.questions import question_chart
 from oddsmith.reports.study import Study
 from oddsmith.reports.style import SPREAD, with_unit
+from oddsmith.reports.summary import MOST_ANSWERED
 from oddsmith.reports.web.sliders import Sliders
 from oddsmith.sim.model.contents import Question
 from oddsmith.sim.model.ruleset import RuleSet
@@ -46,15 +48,24 @@ def chapter(study: Study, rules: RuleSet) -> Iterator[Block]:
 
 
 def odds_card(study: Study, rules: RuleSet) -> Iterator[Block]:
-    if card := study.card(rules):
+    card = study.card(rules)
+    if not rules.contents.tables:  # a heatmap has its numbers already
+        mapped = [x for x in study.questions(rules) if x.kind == "heatmap"]
+        card = [_without(question, mapped) for question in card]
+    if card := [question for question in card if question.outcomes]:
         yield blocks.card(f"Odds card: {rules.title}", _card_tables(study, card))
+
+
+def _without(table: Question, charts: Sequence[Question]) -> Question:
+    drawn = [name for each in charts if {*each.vary} == {*table.vary} for name in each.outcomes]
+    return replace(table, outcomes=[name for name in table.outcomes if name not in drawn])
 
 
 def _at_the_defaults(study: Study, scenario: Scenario, sliders: Sliders | None) -> Iterator[Block]:
     """A table of every outcome, unless page one has told them all."""
     versions = [each for each in (study.before(scenario), scenario) if each]
-    *others, now = (survey(each, {}, study.method) for each in versions)
-    if not study.is_short:
+    *others, now = (survey(each, {}, study.in_full) for each in versions)
+    if len(study.scenarios) > MOST_ANSWERED:
         yield blocks.heading(scenario.question)
     elif len(scenario.declared) == 1 and not (others or sliders):
         return
@@ -125,7 +136,7 @@ def _card_table(study: Study, title: str, names: Sequence[str], grid: Grid) -> B
     within = grid if set(names) & set(scenario.required) else grid.within_the_rules(names)
     means = np.column_stack([within.mean(name) for name in names])
     if across:
-        columns = [sentence(say.option(*across, value)) for value in axes[across[0]]]
+        columns = [sentence(say.option(across[0], value)) for value in axes[across[0]]]
         title = f"{title}: {say.term(outcomes[0].label)}" if title else outcomes[0].label
         if np.allclose(means, means[:, :1]):
             columns, means = ["Any"], means[:, :1]

@@ -1,6 +1,6 @@
 """A notebook control for each kind of setting."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import ipywidgets as widgets
@@ -9,7 +9,7 @@ from oddsmith.sim.model.scenario import Scenario
 from oddsmith.sim.model.settings import Amount, Choice, Rounding, Switch
 from oddsmith.sim.user_input import show
 
-_TABS = {
+_PAGES = {
     "Inputs": ("input", "pick"),
     "Knobs": ("knob", "step"),
     "Readings": ("reading",),
@@ -57,11 +57,20 @@ def _slider(setting: Amount, value: Any, usual: list[Any], look: dict[str, Any])
     return widgets.IntSlider(int(value), int(low), int(high), int(setting.step), **look)
 
 
-def tabs(scenario: Scenario, controls: Mapping[str, Any]) -> Any:
-    """The controls by role, each tab short enough to keep the chart in view."""
-    pages = {}
-    for title, roles in _TABS.items():
+def pages(scenario: Scenario, controls: Mapping[str, Any], first: Sequence[str]) -> Any:
+    """The controls by role, those named `first` at the top. A Tab would not outlive a reload."""
+    boxes = {}
+    for title, roles in _PAGES.items():
         if names := scenario.with_role(*roles):
+            names.sort(key=lambda name: [*first, name].index(name))
             rows = [widgets.Box([controls[name]], layout={"flex": "none"}) for name in names]
-            pages[title] = widgets.VBox(rows, layout={"max_height": "19em"})
-    return widgets.Tab(list(pages.values()), titles=list(pages))
+            boxes[title] = widgets.VBox(rows, layout={"max_height": "21em"})
+    menu = widgets.ToggleButtons(options=list(boxes))
+
+    def show_page(_: object = None) -> None:
+        for title, box in boxes.items():
+            box.layout.display = None if title == menu.value else "none"
+
+    menu.observe(show_page, "value")
+    show_page()
+    return widgets.VBox([menu, *boxes.values()])

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
+from oddsmith.analysis.choice_points import makes_choices
 from oddsmith.analysis.method import Meter, Method
 from oddsmith.analysis.words import listed
 from oddsmith.reports import blocks, pdf, web
@@ -14,7 +15,7 @@ from oddsmith.reports.flaws import Flaw, flaws
 from oddsmith.reports.reference import appendix, errata, examples_and_readings
 from oddsmith.reports.saving import replacing
 from oddsmith.reports.study import Study
-from oddsmith.reports.summary import cautions, changes, cut_short, main_result
+from oddsmith.reports.summary import cautions, changes, cut_short, main_results
 from oddsmith.reports.targets import target_verdicts
 from oddsmith.sim.errors import OddsmithError, find
 from oddsmith.sim.graph.program import Program
@@ -67,7 +68,7 @@ def _document(study: Study, method: Method) -> dict[str, Any]:
         rest = (each.bullet for each in others if each not in largest)
         body += [*charts, *blocks.bullets(rest, "What else may be broken"), *card]
     return {
-        "title": study.book.title or ("House rules, by the odds" if count > 1 else titles[0]),
+        "title": study.book.title or ("House rules, by the odds" if count > 2 else listed(titles)),
         "subtitle": f"Playtest report: {listed(titles)}",
         "long": len(study.scenarios) > _WORTH_PROCESSES and count > 1,
         "summary": summary,
@@ -87,9 +88,7 @@ def _worked_out(study: Study, jobs: list[tuple[Any, ...]]) -> Iterator[tuple[Any
 
 
 def _has_loops(scenario: Scenario) -> bool:
-    dice = Dice()
-    dice.plays_best = False
-    return Program.of(scenario.play(dice)).has_loops
+    return makes_choices(scenario) or Program.of(scenario.play(Dice())).has_loops
 
 
 def _section(study: Study, write: Callable[..., Any], *details: Any) -> tuple[Any, Any]:
@@ -107,7 +106,7 @@ def _chapter(study: Study, at: int) -> tuple[list[Block], list[Block]]:
 
 def _opening(study: Study) -> list[Block]:
     targets, changed = list(target_verdicts(study)), list(changes(study))
-    told: Iterable[Block] = main_result(study) if study.is_short and not changed else ()
+    told: Iterable[Block] = () if changed else main_results(study)
     others = (
         (each["lead"], f"{each['text']} {each['advice']}") for each in targets[_MOST_FLAWS - 1 :]
     )

@@ -9,27 +9,24 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from oddsmith.analysis.grid import Grid, failures_told, thinned
+from oddsmith.analysis.grid import Grid, failures_told
 from oddsmith.analysis.method import Method
 from oddsmith.analysis.run import Run
-from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.words import amount, estimate, listed
-from oddsmith.reports.controls import control, show_in, tabs
+from oddsmith.reports.controls import control, pages, show_in
 from oddsmith.reports.curves import plot
 from oddsmith.reports.distributions import plot_distribution
 from oddsmith.reports.document import write_report
 from oddsmith.reports.figures import encoded, panels, share_legend
 from oddsmith.reports.saving import OwnFiles, replacing
+from oddsmith.reports.variant import LIVELY, Variant, along, curve, foremost
 from oddsmith.sim.errors import OddsmithError, at
 from oddsmith.sim.model.scenario import Scenario
-from oddsmith.sim.model.settings import Amount, Choice
+from oddsmith.sim.model.settings import Amount
 from oddsmith.sim.rulesfile.catalogues import still_there
 from oddsmith.sim.rulesfile.rulebook import Rulebook
 from oddsmith.sim.rulesfile.rules_file import load, loads
-from oddsmith.sim.rulesfile.variants import variant_text
 from oddsmith.sim.toml import read_text
-
-_METHOD = Method(trials=100_000)  # where exact odds are out of reach, keep the sliders lively
 
 
 class Explorer(widgets.VBox):  # type: ignore[misc]
@@ -37,39 +34,67 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
 
     def __init__(self, book: Rulebook, name: str, outcome: str | None, across: str | None) -> None:
         super().__init__()
-        self._name, self._files = name, OwnFiles()
-        opened = book.scenario(name)
-        # What the user has set, over whatever the rules file says.
-        self._moved = {n: opened.values[n] for n in book.overrides if n in opened.settings}
-        self._path, self._showing = book.folder / Path(book.file).name, False
+        self._files, self._showing = OwnFiles(), False
+        self._path = book.folder / Path(book.file).name
         self.chart = widgets.Image(format="png", layout={"max_width": "56em"})
         self.message = widgets.HTML()
         self.message.add_class("mathjax_ignore")
         self.file = widgets.Text("variant", description="Save as")
+        names = [*book.own, *(each for each in book.scenario_names if each not in book.own)]
+        self.scenario = widgets.Dropdown(description="Scenario", options=names, value=name)
+        self.scenario.observe(
+            lambda change: self._attempt(partial(self._switch, change.new)), "value"
+        )
+        opened = book.scenario(name)
+        moved = {n: opened.values[n] for n in book.overrides if n in opened.settings}
         as_saved = loads(book.text, book.file, book.declared_in_python, book.folder)
-        self._open(as_saved, outcome, across)
+        self._open(Variant(as_saved, name, moved), outcome, across)
         self._attempt(self._draw)
 
-    def _open(self, book: Rulebook, outcome: str | None, across: str | None) -> None:
-        self._opened, self.baseline = (x.scenario(self._name) for x in (book, book.unchanged()))
-        self._baseline_run = Run.of(self.baseline, _METHOD)
-        self._baseline_curve = lru_cache(partial(_curve, self.baseline))
-        self._moved = {n: x for n, x in self._moved.items() if n in self._opened.settings}
-        variant = self.variant
-        self.controls = {each: control(variant, each) for each in variant.settings}
-        self.outcome, self.across = self._outcome_menu(outcome), self._across_menu(across)
+    def _open(self, variant: Variant, outcome: str | None, across: str | None) -> None:
+        scenario, self.baseline = variant.scenario, variant.baseline
+        self._baseline_run = Run.of(self.baseline, LIVELY)
+        self._variant, self._baseline_curve = variant, lru_cache(self._curve_before)
+        self.controls = {each: control(scenario, each) for each in scenario.settings}
+        first = foremost(scenario)
+        self.outcome, self.across = self._outcome_menu(outcome), self._across_menu(across, first)
         for name, widget in self.controls.items():
             widget.observe(partial(self._on_move, name), "value")
         for menu in (self.outcome, self.across):
             menu.observe(lambda _: self._attempt(self._draw), "value")
+        buttons = [
+            self._button("Rules file", partial(self._saved, ".toml", self.save_rules)),
+            self._button("PDF", partial(self._saved, ".pdf", self._save_own_pdf)),
+        ]
+        menus = [self.scenario, self.outcome, self.across, self._button("Reset", self._reset)]
+        self.children = [
+            widgets.HBox(menus, layout={"flex_flow": "row wrap"}),
+            self.chart,
+            self.message,
+            pages(scenario, self.controls, [self.across.value, *first]),
+            widgets.HBox([self.file, *buttons]),
+        ]
 
-        as_rules = self._button("Rules file", ".toml", self.save_rules)
-        saving = widgets.HBox(
-            [self.file, as_rules, self._button("PDF", ".pdf", self._save_own_pdf)]
-        )
-        menus = widgets.HBox([self.outcome, self.across])
-        self.children = [menus, self.chart, self.message, tabs(variant, self.controls), saving]
-        self.book = book
+    @property
+    def book(self) -> Rulebook:
+        return self._variant.book
+
+    @property
+    def variant(self) -> Scenario:
+        """The scenario as the controls have it."""
+        return self._variant.scenario
+
+    def reset(self) -> None:
+        """Put every control back to what the rules file says."""
+        self._attempt(self._reset)
+
+    def _reset(self) -> str:
+        self._variant.moved.clear()
+        return self._draw()
+
+    def _switch(self, name: str) -> str:
+        self._open(self._variant.on(self.book, name), None, None)
+        return self._draw()
 
     def _follow_the_file(self) -> None:
         """Take in any edit made to the rules file or its spreadsheets since they were read."""
@@ -78,38 +103,32 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
             edited = book.file and read_text(self._path) != book.text
         if edited or not still_there(book.spreadsheets, book.folder):
             book = replace(load(self._path, book.declared_in_python), file=book.file)
-            now = book.scenario(self._name)
-            outcome = self.outcome.value if self.outcome.value in now.outcomes else None
+            variant = self._variant.on(book, self._variant.name)
+            outcome, across, now = self.outcome.value, self.across.value, variant.opened
             self._open(
-                book, outcome, self.across.value if self.across.value in now.settings else None
+                variant,
+                outcome if outcome in now.outcomes else None,
+                across if across in now.settings else None,
             )
 
     def _on_move(self, name: str, change: Any) -> None:
-        if self._showing:
-            return
-        if isinstance(setting := self._opened.settings[name], Choice):
-            for decided in setting.presets.get(change.new, {}):
-                self._moved.pop(decided, None)
-        self._moved[name] = change.new
-        self._attempt(self._draw)
+        if not self._showing:
+            self._variant.move(name, change.new)
+            self._attempt(self._draw)
 
     def _show_values(self, variant: Scenario) -> None:
         self._showing = True
         try:
-            for name in self.controls.keys() - self._moved.keys():
+            for name in self.controls.keys() - self._variant.moved.keys():
                 show_in(self.controls[name], variant, name)
         finally:
             self._showing = False
 
-    @property
-    def variant(self) -> Scenario:
-        """The scenario as the controls have it."""
-        return self._opened.changed(self._moved)
-
     def save_rules(self, path: str | Path) -> Path:
         """Write the variant as a rules file. Only this explorer's own, unchanged, is replaced."""
         with self._files.saving(path := Path(path)), replacing(path, [".toml"]) as write:
-            book = self._as_book(path.name)
+            self._follow_the_file()
+            book = self._variant.written(path.name, self._variant.changes("knob", "input"))
             if not still_there(book.spreadsheets, path.parent):
                 needed = listed(list(book.spreadsheets))
                 raise OddsmithError(f"cannot write {path}: it must be in a folder with {needed}")
@@ -117,58 +136,43 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
         return path
 
     def save_report(self, path: str | Path) -> Path:
-        """Write the variant's PDF."""
-        book = self._as_book(Path(path).with_suffix(".toml").name)
-        return write_report(book, [self.baseline.name], Path(path), "a4", Method())
+        """Write the variant's report, with the file's targets for its rule set."""
+        self._follow_the_file()
+        book = self._variant.for_a_report(Path(path).with_suffix(".toml").name)
+        kin = [each.name for each in book.reach(self.baseline.rule_set)]
+        aimed = [each.scenario for each in book.targets if each.scenario in kin]
+        return write_report(book, [self.baseline.name, *aimed], Path(path), "a4", Method())
 
     def _save_own_pdf(self, path: str) -> Path:
         with self._files.saving(Path(path)):
             return self.save_report(path)
 
-    def _as_book(self, file: str) -> Rulebook:
-        """The opened file with the variant written in, and played so that it is sure to work."""
-        self._follow_the_file()
-        variant, in_python = self.variant, self.book.declared_in_python
-        presets = {
-            n: self._moved[n] for n in self._moved if isinstance(variant.settings[n], Choice)
-        }
-        unwritten = (self._opened.values, self._opened.changed(presets).values)
-        changes = {
-            name: variant.values[name]
-            for name in self._moved
-            if any(variant.values[name] != values[name] for values in unwritten)
-        }
-        with at("cannot save this variant"):
-            text = variant_text(self.book, variant, changes)
-            book = loads(text, file, in_python, self.book.folder)
-            for each in book.reach(variant.rule_set):
-                if each.name == self._name or changes.keys() & each.changes.keys():
-                    survey(each, {}, _METHOD)
-        return book
-
     def _outcome_menu(self, chosen: str | None) -> Any:
-        outcomes = self._opened.outcomes
+        opened = self._variant.opened
         spread = [name for name, each in self._baseline_run.tallies.items() if len(each.values) > 2]
         return widgets.Dropdown(
             description="Show",
-            options=[(each.label, name) for name, each in outcomes.items()],
-            value=self._opened.outcome_named(chosen or [*spread, *outcomes][0]),
+            options=[(each.label, name) for name, each in opened.outcomes.items()],
+            value=opened.outcome_named(chosen or [*spread, *opened.outcomes][0]),
         )
 
-    def _across_menu(self, chosen: str | None) -> Any:
-        settings = self._opened.settings
-        names = [self._opened.setting_named(chosen)] if chosen else []
-        names += [n for n, s in settings.items() if isinstance(s, Amount) and s.role != "entry"]
-        options = [(settings[name].label, name) for name in dict.fromkeys(names)]
+    def _across_menu(self, chosen: str | None, first: list[str]) -> Any:
+        opened = self._variant.opened
+        names = [opened.setting_named(chosen)] if chosen else []
+        numbers = [
+            n for n, x in opened.settings.items() if isinstance(x, Amount) and x.role != "entry"
+        ]
+        names += [*(name for name in first if name in numbers), *numbers, *first]
+        options = [(opened.settings[name].label, name) for name in dict.fromkeys(names)]
         return widgets.Dropdown(description="Across", options=options)
 
-    def _button(self, label: str, suffix: str, save: Callable[[str], Path]) -> Any:
-        def saved() -> str:
-            return f"Saved {save(self.file.value.removesuffix(suffix) + suffix)}"
-
+    def _button(self, label: str, action: Callable[[], str]) -> Any:
         button = widgets.Button(description=label)
-        button.on_click(lambda _: self._attempt(saved))
+        button.on_click(lambda _: self._attempt(action))
         return button
+
+    def _saved(self, suffix: str, save: Callable[[str], Path]) -> str:
+        return f"Saved {save(self.file.value.removesuffix(suffix) + suffix)}"
 
     def _attempt(self, action: Callable[[], str]) -> None:
         try:
@@ -176,37 +180,38 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
         except OddsmithError as error:
             self.message.value = f'<b style="color:#b3400b">{html.escape(str(error))}</b>'
 
+    def _curve_before(self, across: str, values: tuple[Any, ...], outcome: str) -> Grid:
+        return curve(self.baseline, across, list(values), outcome, LIVELY)
+
     def _draw(self) -> str:
         self._follow_the_file()
         variant, name, across = self.variant, self.outcome.value, self.across.value
         self._show_values(variant)
         outcome = variant.outcomes[name]
-        names = variant.outcomes_named([outcome.of or name])
-        result = Run.of(variant, _METHOD, names)
-        figure, axes = panels(2 if across else 1, 2.5)
+        result = Run.of(variant, LIVELY, variant.outcomes_named([outcome.of or name]))
+        values = along(variant, across) if across else []
+        bars = 0 if across and isinstance(variant.settings[across], Amount) else len(values)
+        figure, axes = panels(2 if across else 1, max(2.5, 0.6 + 0.2 * bars))
         baseline = {"Baseline": self._baseline_run}
         plot_distribution(result, outcome.of or name, ax=axes[0], against=baseline, label="Variant")
         faults = ""
         if across:
-            curve = _curve(variant, across, name)
-            faults = failures_told(variant, curve.failures, "point")
+            now = curve(variant, across, values, name, LIVELY)
+            faults = failures_told(variant, now.failures, "point")
+            before = self._baseline_curve(across, tuple(values), name)
             plot(
-                curve.frame(),
+                now.frame(),
                 name,
                 ax=axes[1],
-                against={"Baseline curve": self._baseline_curve(across, name).frame()},
+                against={"Baseline curve": before.frame()},
                 marks={"The settings below": result},
                 label="Variant curve",
             )
         self.chart.value = encoded(share_legend(figure), "png")
         mean, low, high, *_ = result.statistics(name)
-        now = estimate(mean, low, high, outcome)
         was = amount(self._baseline_run.mean(name), outcome)
-        told = f"{outcome.label}: {now}, against {was} at the baseline ({result.basis})."
+        told = (
+            f"{outcome.label}: {estimate(mean, low, high, outcome)}, against {was} at the baseline "
+            f"({result.basis})."
+        )
         return " ".join(filter(None, [told, faults, result.cut_off_told]))
-
-
-def _curve(scenario: Scenario, across: str, outcome: str) -> Grid:
-    axes = {across: thinned(scenario.usual(across), 25)}
-    outcomes = list(dict.fromkeys([outcome, *scenario.required]))
-    return survey(scenario, axes, _METHOD, outcomes, tolerant=True)

@@ -20,7 +20,7 @@ from oddsmith.sim.model.ruleset import RuleSet
 from oddsmith.sim.model.settings import Amount
 
 _WORTH_PRINTING = 0.1  # any reversal is; the command lists the smaller ones
-_MOST_LISTED = 6
+_MOST_LISTED = 4
 _UNNAMED = re.compile(r" (of|in) [\w.]+(?=[,.] )")  # a scenario's name means nothing to a player
 
 
@@ -33,10 +33,11 @@ class Flaw(NamedTuple):
 def flaws(study: Study, rules: RuleSet, verdicts: int) -> list[Flaw]:
     """Largest first. Only the first so many get a verdict."""
     inspection = Inspection.of(study.book, study.method)
+    thorough = len(study.rule_sets) == 1 or not rules.scenarios[0].shipped_in
     subject = rules.scenarios[0].name if len(rules.scenarios) == 1 else rules.name
     found = [
         x
-        for x in inspection.causes([subject])
+        for x in inspection.causes([subject], thorough)
         if x.size >= _WORTH_PRINTING or x.finding.kind == "reversal"
     ]
     told = []
@@ -58,8 +59,10 @@ def _verdict(finding: Finding, inspection: Inspection, rules: RuleSet, held: str
         else sentence(finding.noun)
     )
     note = f"That {rest}." * bool(rest) + held
-    if len(fix.side_effects) > 0:
-        note += f" The fix's largest side effect: {_UNNAMED.sub('', fix.side_effects[0], 1)}"
+    for effect in fix.side_effects[:1]:
+        note += (
+            f" Side effect of the fix: {_UNNAMED.sub('', effect, 1).split('. ')[0].rstrip('.')}."
+        )
     advice = fix.advice if fix.edit else "No small edit that was tried removes it."
     return blocks.verdict(lead, f"{text}.", _sketch(finding, fix, inspection), advice, note)
 

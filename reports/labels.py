@@ -18,6 +18,10 @@ def labelled(sweep: pd.DataFrame) -> pd.DataFrame:
         raise OddsmithError("plot takes a sweep: rows of some settings, an outcome and its mean")
     if frame.duplicated([*names, "outcome"]).any():
         raise OddsmithError("some rows have the same settings. Add a column that tells them apart")
+    for name in [each for each in names[::-1] if each not in sweep.attrs.get("settings", names)]:
+        others = [each for each in names if each != name]
+        if others and not frame.duplicated([*others, "outcome"]).any():
+            names = others  # an analyst's own column, which tells no rows apart
     missing: dict[str, Any] = {"method": "exact", "low": frame["mean"], "high": frame["mean"]}
     frame = frame.assign(**{name: value for name, value in missing.items() if name not in frame})
     labels, wording = (sweep.attrs.get(key, {}) for key in ("settings", "wording"))

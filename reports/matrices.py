@@ -60,7 +60,7 @@ def _heatmap(matrix: pd.DataFrame, outcome: Outcome, ax: "Axes") -> "Axes":
     seen = means[~np.isnan(means)] if not np.isnan(means).all() else np.zeros(1)
     low, high = (0, 1) if outcome.yes_no else (seen.min(), seen.max())
     # Blue is good for the row, and red is bad.
-    colours = {True: "RdBu", False: "RdBu_r", None: "Greys"}[outcome.good]
+    colours = {True: "RdBu", False: "RdBu_r", None: "Blues"}[outcome.good]
     if not outcome.yes_no and outcome.good is not None:
         colours = "Blues" if outcome.good else "Reds"
     mesh = ax.pcolormesh(means, cmap=colours, vmin=low, vmax=high, edgecolor="white", linewidth=0.4)

@@ -11,7 +11,7 @@ from oddsmith.reports import fonts
 
 PAPERS = {"a4": "a4", "letter": "us-letter"}
 
-_ZOOMS = (1, 0.94, 0.88, 0.82, 1.07, 1.14)
+_ZOOMS = (1, 0.94, 0.88, 1.07, 0.82, 1.14, 1.2)
 _FULL_ENOUGH = 0.6
 _SHORT = 3  # pages
 

@@ -28,6 +28,7 @@ from oddsmith.reports.style import fitted, styled
 from oddsmith.reports.web.sliders import Sliders
 from oddsmith.sim.errors import OddsmithError
 from oddsmith.sim.model.contents import Question
+from oddsmith.sim.model.rows import Rows
 from oddsmith.sim.model.scenario import Scenario
 from oddsmith.sim.model.settings import Amount
 
@@ -77,7 +78,7 @@ def question_chart(study: Study, question: Question, sliders: Sliders | None) ->
     layers: dict[str, Any] = {"against": {title: each.frame() for title, each in against.items()}}
     if now.method == "sampled":
         notes.append(f"Sampled, about {float(f'{now.trials.max():.1g}'):,.0f} trials a point.")
-    elif question.sampled:
+    elif question.sampled and (scenario.shipped_in or not study.method.memory.knows(scenario)):
         samples = grid(scenario, {**axes, across: thinned(values, _MOST_SAMPLED)}, exact=False)
         layers["samples"] = samples.frame()
         notes.append(
@@ -158,6 +159,10 @@ def _figure(
     question: Question, grid: Grid, layers: dict[str, Any], bands: dict[str, tuple[float, float]]
 ) -> Figure:
     frame, (_, *lines), (first, *others) = grid.frame(), grid.axes, question.outcomes
+    for name, values in grid.axes.items():
+        if isinstance(setting := grid.scenario.settings[name], Rows):
+            say = Wording(grid.scenario)
+            frame.attrs["wording"][name] = {setting.plain(x): say.case(name, x) for x in values}
     if question.kind == "matchups":
         return Matchups(grid, first).figure()
     if is_a_matrix(question, grid):

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import pandas as pd
 
@@ -19,6 +20,7 @@ from oddsmith.sim.model.contents import Question
 from oddsmith.sim.model.ruleset import RuleSet
 from oddsmith.sim.model.scenario import Scenario
 from oddsmith.sim.model.settings import Amount
+from oddsmith.sim.model.targets import offered
 from oddsmith.sim.rulesfile.rulebook import Rulebook, Subject
 
 _MOST_GIVEN = 4
@@ -36,6 +38,11 @@ class Study:
     def afresh(self) -> "Study":
         """With nothing remembered, so that a section does not depend on those before it."""
         return replace(self, method=replace(self.method, memory=Memory(), meter=Meter()))
+
+    @cached_property
+    def in_full(self) -> Method:
+        """For the few numbers that a report leads with."""
+        return replace(self.method, thinning=1)
 
     @cached_property
     def pooled(self) -> Method:
@@ -92,15 +99,24 @@ class Study:
     def charted(self, rules: RuleSet) -> Scenario:
         if rules.name not in self._charted:
             roles = ("input", "pick", "knob")
-            self._charted[rules.name] = within_reach(rules.scenarios[0], self.pooled, *roles)
+            scenario = within_reach(rules.scenarios[0], self.pooled, *roles)
+            ranges = {**scenario.ranges, **self._offered(scenario)}
+            self._charted[rules.name] = replace(scenario, ranges=ranges)
         return self._charted[rules.name]
 
     def weighty(self, scenario: Scenario) -> list[str]:
-        """The settings that matter, most first."""
+        """What a target offers to change, and then the settings that matter, most first."""
         if scenario.name not in self._weighty:
             names = variable(scenario)[:_MOST_WEIGHED]
-            self._weighty[scenario.name] = weightiest_settings(scenario, self.pooled, names)
+            weighty = weightiest_settings(scenario, self.pooled, names)
+            self._weighty[scenario.name] = list(dict.fromkeys([*self._offered(scenario), *weighty]))
         return self._weighty[scenario.name]
+
+    def _offered(self, scenario: Scenario) -> dict[str, list[Any]]:
+        """The first number that its targets offer to change, and those values."""
+        offers = offered(self.book.targets_for(scenario.name, None, {}))
+        numbers = [name for name in offers if isinstance(scenario.settings[name], Amount)]
+        return {name: sorted(set(offers[name])) for name in numbers[:1]}
 
     def __post_init__(self) -> None:
         self._charted: dict[str, Scenario] = {}

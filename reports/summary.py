@@ -18,8 +18,10 @@ from oddsmith.reports.distributions import plot_distribution
 from oddsmith.reports.study import Study
 from oddsmith.reports.style import styled, with_unit
 from oddsmith.sim.model.outcomes import Outcome
+from oddsmith.sim.model.scenario import Scenario
 
 MOST_EDITS = 5
+MOST_ANSWERED = 3  # scenarios
 _MOST_EFFECTS = 2
 _MOST_CASES = 3
 
@@ -65,12 +67,16 @@ def _effect(study: Study, name: str, outcome: str, rows: pd.DataFrame) -> Block:
     return blocks.verdict(scenario.question, sentences[0], figure, note=" ".join(sentences[1:]))
 
 
-def main_result(study: Study) -> Iterator[Block]:
-    """For a report on one scenario: the answer to its question."""
-    (scenario,) = study.scenarios.values()
-    if not study.rule_sets[0].contents.charts and any(comparisons(scenario)):
-        return  # its first chart answers for every option, and the default one is no news
-    result, say = Run.of(scenario, study.method), Wording(scenario)
+def main_results(study: Study) -> Iterator[Block]:
+    """For a report on a few scenarios: the answer to each one's question."""
+    for rules in study.rule_sets if len(study.scenarios) <= MOST_ANSWERED else ():
+        # A list's first chart answers for every option, and the default one is no news.
+        if rules.contents.charts or not any(comparisons(rules.scenarios[0])):
+            yield _main_result(study, rules.scenarios[0])
+
+
+def _main_result(study: Study, scenario: Scenario) -> Block:
+    result, say = Run.of(scenario, study.in_full), Wording(scenario)
     name = next((x for x in scenario.outcomes if x not in scenario.required), "")
     outcome = scenario.outcomes[name := name or scenario.required[0]]
     found = result.statistics(name)
@@ -88,7 +94,7 @@ def main_result(study: Study) -> Iterator[Block]:
         if found.p10 < found.p90:
             text += f", with the middle 80% of trials from {span(found.p10, found.p90, outcome)}"
     note = f"{study.given(scenario, [name], ())} {sentence(result.basis)}."
-    yield blocks.verdict(scenario.question, f"{text}.", _main_sketch(result, name), note=note)
+    return blocks.verdict(scenario.question, f"{text}.", _main_sketch(result, name), note=note)
 
 
 @styled()

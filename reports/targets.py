@@ -1,7 +1,6 @@
 """A verdict on each target: whether it is met, every miss, and the number that would meet it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -28,7 +27,7 @@ _MOST_KNOBS = 30
 
 def target_verdicts(study: Study) -> Iterator[Block]:
     """The missed ones first."""
-    method = replace(study.method, thinning=1)
+    method = study.in_full
     found = []
     for name, scenario in study.scenarios.items():
         targets = study.book.targets_for(name, None, {})
@@ -104,7 +103,7 @@ def _remedy(
     tried = 0
     for axes in (each for each in searches if spanned.isdisjoint(each)):
         judge = Judge(study.book, scenario, axes, targets, {})
-        found = Search(judge, replace(study.method, thinning=1)).run()
+        found = Search(judge, study.in_full).run()
         if edit := {name: scenario.settings[name].read(x) for name, x in found.edit.items()}:
             return edit, f"Change {edit_told(scenario, edit)}."
         tried += found.candidates

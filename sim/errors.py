@@ -12,6 +12,10 @@ class OddsmithError(ValueError):
 
     placed = False  # whether the message says where yet
 
+    def _render_traceback_(self) -> list[str]:
+        """A notebook shows this in place of our own code, which is not where the slip is."""
+        return [f"Oddsmith: {self}"]
+
 
 class TooLargeError(OddsmithError):
     """The work asked for is past one of the stated limits."""

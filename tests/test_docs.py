@@ -57,7 +57,17 @@ def follow(page, cli, monkeypatch):
 
 @pytest.mark.parametrize(
     "page",
-    ["README", "commands", "rules-file", "language", "pieces", "best-play", "balance", "python"],
+    [
+        "README",
+        "commands",
+        "rules-file",
+        "language",
+        "pieces",
+        "best-play",
+        "balance",
+        "reports",
+        "python",
+    ],
 )
 def test_a_pages_examples_run(page, cli, monkeypatch):
     follow(page, cli, monkeypatch)

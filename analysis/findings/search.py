@@ -33,9 +33,9 @@ def _flaws(book: Rulebook, name: str, method: Method, thorough: bool) -> Iterato
     scenario = book.scenario(name)
     survey(scenario, {}, method)  # a rule that cannot be played gets no clean bill
     scenario = within_reach(scenario, method, "input", "pick")
-    effort = thorough * (_SHIPPED_EFFORT if scenario.shipped_in else EFFORT)
+    effort = _SHIPPED_EFFORT if scenario.shipped_in else EFFORT
     peers = searched(*book.rule_sets([scenario.rule_set]))
-    yield from along_inputs(scenario, method, effort)
+    yield from along_inputs(scenario, method, thorough * effort)
     yield from free_lunches(scenario, method)
     yield from mispriced(scenario, method)
     yield from lopsided(scenario, method)
@@ -103,7 +103,7 @@ class Inspection:
         )
 
     def flaws(self, name: str, thorough: bool = True) -> list[Finding]:
-        """Those that are not intended. Unless `thorough`, the inputs move only one at a time."""
+        """Those that are not intended. Unless `thorough`, curves keep to the defaults."""
         return [each for each in self._all(name, thorough) if not self._is_intended(each)]
 
     def _all(self, name: str, thorough: bool = True) -> list[Finding]:
@@ -119,14 +119,14 @@ class Inspection:
             for mark in self.book.intended
         )
 
-    def causes(self, subjects: Sequence[Subject]) -> list[Cause]:
+    def causes(self, subjects: Sequence[Subject], thorough: bool = True) -> list[Cause]:
         """Largest first. The repeats of an intended finding go with it."""
         groups = [searched(rules) for rules in self.book.rule_sets(subjects)]
         done, total, causes = 0, sum(map(len, groups)), []
         for scenarios in groups:
             found: list[Finding] = []
             for scenario in scenarios:
-                found += self._all(scenario.name)
+                found += self._all(scenario.name, thorough)
                 self.progress(done := done + 1, total)
             causes += [each for each in merged(found) if not self._is_intended(each.finding)]
         return sorted(causes, key=lambda cause: -cause.size)

@@ -81,7 +81,7 @@ class Proof:
             peers = searched(*book.rule_sets([scenario.rule_set]))
             if own or (name in (each.name for each in peers) and self._moves(scenario)):
                 for new in self.after.flaws(name, thorough=own):
-                    old = (x for x in self.before.flaws(name) if new.is_like(x))
+                    old = (x for x in self.before.flaws(name, thorough=own) if new.is_like(x))
                     if not any(new.size <= _GROWN * each.size for each in old):
                         yield new
 

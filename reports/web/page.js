@@ -42,7 +42,7 @@ function newChart(figure, live, panel, height) {
       scales: upright ? { x: along, y: value } : { x: value, y: along },
       interaction: { mode: "nearest", intersect: false },
       plugins: {
-        legend: { position: "bottom", onClick: null, labels: { boxWidth: 14, filter: (item) => item.text } },
+        legend: { position: "bottom", onClick: null, labels: { boxWidth: 14, filter: (item, data) => item.text && data.datasets.length > 1 } },
         tooltip: { callbacks: { label }, filter: (item) => item.dataset.label },
       },
     },
@@ -125,7 +125,8 @@ function fillMatrix(box, live, panel, now) {
 function painter(figure, live) {
   if (live.type === "table") {
     const cells = figure.querySelectorAll("tbody td");
-    return (state) => state.flat().forEach((text, at) => (cells[at].textContent = text));
+    const written = [...cells].map((cell) => cell.textContent);
+    return (state, usual) => (state === usual ? written : state.flat()).forEach((text, at) => (cells[at].textContent = text));
   }
   if (live.type === "matrix") {
     const boxes = live.panels.map(() => add(figure.querySelector(".panels"), "div", "", "wide"));

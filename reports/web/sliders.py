@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from oddsmith.analysis.answers import answer, is_a_matrix
+from oddsmith.analysis.choice_points import makes_choices
 from oddsmith.analysis.grid import Axes, Grid, thinned
 from oddsmith.analysis.scout import EFFORT
 from oddsmith.analysis.statistics import SAME
@@ -26,7 +27,6 @@ from oddsmith.sim.model.contents import Question
 from oddsmith.sim.model.ruleset import RuleSet
 from oddsmith.sim.model.scenario import Scenario
 from oddsmith.sim.model.settings import Amount
-from oddsmith.sim.model.targets import offered
 
 _MOST_SLIDERS = 3
 _MOST_VALUES = 7
@@ -52,7 +52,7 @@ class Sliders:
             for scenario in scenarios:
                 if (name := scenario.has_setting(typed)) and name not in values:
                     given = scenario.varied({name: raw})[name]
-                    whole = raw is not None and bool(rules.contents.sliders)
+                    whole = raw is not None
                     holders[name], values[name] = scenario, _stops(scenario, name, given, whole)
         if (count := math.prod(map(len, values.values()))) > limits.SLIDER_POSITIONS:
             raise TooLargeError(
@@ -104,7 +104,7 @@ class Sliders:
             "type": "matrix" if matrix else "stack" if words else "line" if numeric else "bar",
             "sliders": names,
             "across": short(scenario.settings[across].label),
-            "x": [float(x) if numeric else say.option(across, x) for x in axes[across]],
+            "x": [float(x) if numeric else say.case(across, x) for x in axes[across]],
             "lines": [
                 sentence(say.situation({n: x}))
                 if say.is_bare(n) and not matrix
@@ -156,9 +156,10 @@ class Sliders:
             x for x in self.values if x not in (*axes, *fixed) and self._fits(scenario, x)
         ):
             count = len(self.values[name])
-            slow = (meter.spent - began) * count > (2 if names else 6) * EFFORT / (
-                1 + bool(scenario.shipped_in) * 5
-            )
+            # A number's values share one play of the rule, and only an option's need one each.
+            numeric = isinstance(scenario.settings[name], Amount) and not makes_choices(scenario)
+            cost = (meter.spent - began) * (count if names or not numeric else count / 4)
+            slow = cost > (EFFORT if scenario.shipped_in else 4 * EFFORT)
             if not self.named and (slow or grid.trials.size * len(outcomes) * count > _NUMBERS):
                 break
             began, wider = meter.spent, {**{x: self.values[x] for x in (*names, name)}, **axes}
@@ -182,16 +183,12 @@ class Sliders:
 
 
 def _weightiest(study: Study, scenarios: Sequence[Scenario]) -> dict[str, Any]:
-    """First what a target offers to change, and then what moves the most charts most."""
-    names = [each.name for each in scenarios]
-    chosen: dict[str, Any] = offered(x for x in study.book.targets if x.scenario in names)
-    chosen = dict(list(chosen.items())[:1])
+    """What moves the most charts most."""
     votes: Counter[str] = Counter()
     for scenario in scenarios:
         for place, name in enumerate(study.weighty(scenario)[:6]):
             votes[name] += 6 - place
-    chosen |= {name: None for name, _ in votes.most_common() if name not in chosen}
-    return dict(list(chosen.items())[:_MOST_SLIDERS])
+    return {name: None for name, _ in votes.most_common(_MOST_SLIDERS)}
 
 
 def _stops(scenario: Scenario, name: str, values: list[Any], whole: bool) -> list[Any]:

@@ -3,6 +3,7 @@
 import math
 import os
 import signal
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
@@ -87,8 +88,10 @@ class Runner:
 
         pool = ProcessPoolExecutor(workers, initializer=signal.signal, initargs=_DEAF)
         try:
-            for each in [pool.submit(function, *job) for job in jobs]:
-                yield each.result()
+            with warnings.catch_warnings():  # loky takes a large game's states for a leak
+                warnings.filterwarnings("ignore", "A worker (was restarted|stopped)")
+                for each in [pool.submit(function, *job) for job in jobs]:
+                    yield each.result()
         finally:
             pool.shutdown(kill_workers=True)
 

@@ -119,6 +119,19 @@ class Rows(Setting[Group]):
         told = [labels[row] + f" \N{MULTIPLICATION SIGN}{n}" * (n > 1) for row, n in _runs(value)]
         return " + ".join(told) or "none"
 
+    def unlike(self, value: Any, usual: Any) -> str:
+        """In words, by what it has more or fewer of, where that is shorter."""
+        gaps = Counter(value)
+        gaps.subtract(usual)
+        told = [
+            f"{abs(n)} {'more' if n > 0 else 'fewer'} {self.catalogue.labels[row]}"
+            if row in value
+            else f"no {self.catalogue.labels[row]}"
+            for row, n in gaps.items()
+            if n
+        ]
+        return min(self.words(value), " and ".join(told) or "no change", key=len)
+
 
 def _runs(rows: Sequence[str]) -> list[tuple[str, int]]:
     return [(row, len(list(copies))) for row, copies in groupby(rows)]

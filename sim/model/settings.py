@@ -155,7 +155,10 @@ class Amount(Setting[Number]):
         low, high, *_ = (
             self.usual if self.role == "reading" and self.usual else (self.low, self.high)
         )
-        return [x for x in (value - step, value + step) if low <= float(x) <= high]
+        steps = [x for x in (value - step, value + step) if low <= float(x) <= high]
+        # One that states no range may count dice, and none of those is no small step.
+        counts = self.role != "entry" and self.low == -_WIDEST and value > 0
+        return [x for x in steps if x > 0 or not counts]
 
     def in_rule(self, value: Any) -> Number:
         return number(value)

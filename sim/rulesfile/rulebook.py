@@ -79,7 +79,9 @@ class Rulebook:
         """The rule sets named, or all of them. One scenario makes a rule set of its own."""
         names = [each.name if isinstance(each, Scenario) else each for each in subjects]
         book = self.including(subjects)
-        everything = [name for name, rules in SHIPPED.items() if rules.credit] + list(self.own)
+        everything = [name for name, rules in SHIPPED.items() if rules.contents.charts] + list(
+            self.own
+        )
         known = [*SHIPPED, *book.scenario_names]
         chosen = dict.fromkeys(
             book._find("rule set or scenario", name, known) for name in names or everything
@@ -93,7 +95,7 @@ class Rulebook:
         touched = [*self.changes, *self.ranges, *(each.scenario for each in self.targets)]
         shipped = {_SCENARIOS[name].rule_set for name in touched if name not in self.own}
         return [
-            *(name for name in SHIPPED if name in shipped and SHIPPED[name].credit),
+            *(name for name in SHIPPED if name in shipped and SHIPPED[name].contents.charts),
             *self.own,
         ]
 

@@ -88,6 +88,18 @@ def _not_both(scenario: Scenario, settings: Changes, varied: Mapping[str, Any]) 
         raise OddsmithError(f"{name} is both set and varied")
 
 
+def _as_text(frame: pd.DataFrame, *columns: str) -> pd.DataFrame:
+    """A column of several types cannot be saved as Parquet. JSON gets them from `attrs`."""
+    frame.attrs["typed"] = {
+        name: frame[name].where(frame[name].notna(), None).tolist() for name in columns
+    }
+    for name, values in frame.attrs["typed"].items():
+        frame[name] = [
+            x if x is None else str(x).lower() if isinstance(x, bool) else str(x) for x in values
+        ]
+    return frame
+
+
 def scenarios(*, rules: Rules = None) -> pd.DataFrame:
     """Every scenario, and the question that it answers."""
     return listing.scenario_table(_book(rules))
@@ -105,7 +117,7 @@ def show(
     chosen = book.played_by(character, book.scenario(scenario)).changed(_named(settings))
     frame = listing.declaration_table(chosen)
     frame.attrs["rolls"] = story.rolls_in_words(chosen) if chosen.name in book.own else []
-    return frame
+    return _as_text(frame, "default")
 
 
 def run(
@@ -246,7 +258,8 @@ def rank(
     """What one real step of each setting, or another reading, does to each outcome."""
     chosen = _chosen(scenario, settings, rules, character)
     with _measuring(options) as method:
-        return ranking.rank(chosen, chosen.outcomes_named(_names(outcomes)), method)
+        moves = ranking.rank(chosen, chosen.outcomes_named(_names(outcomes)), method)
+        return _as_text(moves, "now", "to")
 
 
 def tune(

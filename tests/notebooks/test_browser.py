@@ -1,23 +1,22 @@
 import os
 import re
-import shutil
 import signal
 import subprocess
 import sys
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-BROWSER = next(
-    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), ""
-)
+import oddsmith
+from tests.browsing import browser_page, needs_chromium
+
 OFFLINE = [
     "--LabApp.news_url=None",
     "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     "--LabApp.extension_manager=readonly",
 ]
 
-pytestmark = pytest.mark.skipif(not BROWSER or os.name != "posix", reason="needs Chromium")
+pytestmark = needs_chromium
 
 
 @pytest.fixture
@@ -40,11 +39,9 @@ def lab(tmp_path):
             server.communicate()
 
 
-def test_a_designer_opens_a_notebook_runs_it_and_moves_a_slider(lab):
+def test_a_designer_runs_a_notebook_moves_a_slider_reloads_and_saves_twice(lab, tmp_path):
     expect.set_options(timeout=120_000)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=BROWSER)
-        page = browser.new_page(viewport={"width": 1300, "height": 1000})
+    with browser_page() as page:
         page.set_default_timeout(120_000)
         page.goto(lab)
         page.get_by_text("1_tour.ipynb").dblclick()
@@ -62,3 +59,29 @@ def test_a_designer_opens_a_notebook_runs_it_and_moves_a_slider(lab):
         expect(page.get_by_text("Wearer's drain: 1.19, against 0.193")).to_be_attached()
         expect(chart).not_to_have_attribute("src", source)
         assert chart.screenshot() != before
+
+        page.get_by_role("menuitem", name="File", exact=True).click()
+        page.get_by_text("Save Notebook", exact=True).click()
+        expect(page.get_by_text("Saving completed")).to_be_visible()
+        page.reload()
+        expect(page.get_by_text(re.compile(r"\| Idle"))).to_be_visible()
+        page.locator(".jp-WindowedPanel-outer").evaluate("box => box.scrollTo(0, 1e6)")
+
+        def menu(label):
+            return page.locator(".widget-dropdown", has_text=label).locator("select")
+
+        page.get_by_role("button", name="Knobs").click()
+        expect(page.get_by_text("Lowest target number")).to_be_visible()
+        page.get_by_role("button", name="Inputs").click()
+        menu(re.compile("^Spell[^']")).select_option(label="Increase Reflexes +3")
+        expect(menu("drain level")).to_have_value("Deadly")
+
+        saved = tmp_path / "study" / "variant.toml"
+        page.get_by_role("button", name="Rules file").click()
+        expect(page.get_by_text("Saved variant.toml")).to_be_visible()
+        settings = oddsmith.run("tattoo.drain", rules=saved, trials=1).settings
+        assert (settings["drain_level"], settings["bonus_dice"]) == ("D", 0)
+        saved.write_text(typed := saved.read_text() + "# mine\n")
+        page.get_by_role("button", name="Rules file").click()
+        expect(page.get_by_text("has changed since it was saved")).to_be_visible()
+        assert saved.read_text() == typed

@@ -1,6 +1,7 @@
 import nbformat
 import pytest
 from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError
 
 from tests.helpers import ROOT
 
@@ -33,3 +34,17 @@ def test_conclusions_follow_the_rules_file(tmp_path, rules_file):
     rules = rules_file('[astral]\noverstress_tn = "4"')
     tour = rerun(NOTEBOOKS[0], tmp_path, RULES=str(rules), TRIALS=1000)
     assert "stress 6.05 kills 1.6%" in conclusions(tour)
+
+
+def test_a_slip_in_the_rules_file_is_one_line(tmp_path, rules_file):
+    with pytest.raises(CellExecutionError) as raised:
+        rerun(NOTEBOOKS[0], tmp_path, RULES=str(rules_file("[astral]\noverstres_tn = 4")))
+    assert "Did you mean" in raised.value.traceback
+    assert "calls.py" not in raised.value.traceback
+
+
+def test_no_price_is_told_where_no_form_is_safe(tmp_path, rules_file):
+    rules = rules_file("[astral]\nbuy_down_limit = 0")
+    told = conclusions(rerun(NOTEBOOKS[2], tmp_path, RULES=str(rules), TRIALS=1000))
+    assert "do not make Fluidity 4 safe" in told
+    assert "nan" not in told

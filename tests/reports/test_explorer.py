@@ -2,6 +2,7 @@ import pytest
 from pypdf import PdfReader
 
 import oddsmith
+from oddsmith.reports.variant import along
 from tests.helpers import SCENARIOS, exact
 
 
@@ -114,3 +115,31 @@ def test_a_file_is_saved_however_its_tables_are_written(tmp_path, rules_file, te
     saved = explorer.save_rules(tmp_path / "variant.toml")
     assert exact("anchor.ward", "strain", saved) == 2 + 2 * 3
     assert oddsmith.run("anchor.dispel", rules=saved, trials=1).settings["ties"] == "dismantler"
+
+
+def test_the_menu_reaches_another_scenario_with_the_same_knobs_and_reset_undoes_all():
+    explorer = oddsmith.explore("tattoo.drain")
+    explorer.controls["staging"].value = 3
+    explorer.controls["force"].value = 6
+    explorer.scenario.value = "tattoo.quickening"
+    assert explorer.variant.changes == {"staging": 3}
+    explorer.reset()
+    assert (explorer.variant.changes, explorer.controls["staging"].value) == ({}, 2)
+
+
+def test_the_pdf_has_the_files_target_and_no_input_as_a_change(tmp_path, rules_file):
+    rules = rules_file("[[targets]]\nscenario = 'anchor.dismantle'\ngoal = 'dismantled >= 10%'")
+    explorer = oddsmith.explore("anchor.dispel", rules=rules)
+    explorer.controls["creator_skill"].value = 3
+    first = PdfReader(explorer.save_report(tmp_path / "a.pdf")).pages[0].extract_text()
+    assert "Met." in first
+    assert "What changed" not in first
+
+
+def test_a_chart_has_every_option_and_the_value_in_force():
+    scenario = oddsmith.explore("astral.form", {"carried": 9}).variant
+    assert along(scenario, "form") == scenario.usual("form")
+    assert along(scenario, "carried")[-1] == 9
+    assert ("pause",) in along(
+        oddsmith.explore("anchor.build", {"runes": "pause"}).variant, "runes"
+    )

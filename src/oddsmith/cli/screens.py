@@ -10,7 +10,7 @@ import pandas as pd
 
 from oddsmith.analysis.run import Run
 from oddsmith.analysis.story import rolls_in_words
-from oddsmith.analysis.words import estimate, figure, interval, percent, precise, sentence
+from oddsmith.analysis.words import estimate, figure, interval, percent, precise, sentence, span
 from oddsmith.cli.options import Format
 from oddsmith.cli.terminal import as_data, bars, records, say, table, tell
 from oddsmith.sim.model.outcomes import Outcome
@@ -130,15 +130,19 @@ def sweep(frame: pd.DataFrame, shape: Format) -> None:
         return
     outcomes = {name: Outcome(**fields) for name, fields in frame.attrs["outcomes"].items()}
     cells = frame.iloc[:: len(outcomes)]
-    headings = [*frame.attrs["settings"], *(x.conditional(name) for name, x in outcomes.items())]
+    headings = list(frame.attrs["settings"])
     columns = [
         [show(value) if isinstance(value, float) else value for value in cells[name].tolist()]
         for name in frame.attrs["settings"]
     ]
-    numbers = frame[["mean", "low", "high"]].to_numpy()
-    for at, outcome in enumerate(outcomes.values()):
+    numbers = frame[["mean", "low", "high", "p10", "p90"]].to_numpy()
+    for at, (name, outcome) in enumerate(outcomes.items()):
         rows = numbers[at :: len(outcomes)].tolist()
-        columns.append([estimate(mean, low, high, outcome) for mean, low, high in rows])
+        headings.append(outcome.conditional(name))
+        columns.append([estimate(mean, low, high, outcome) for mean, low, high, *_ in rows])
+        if not outcome.yes_no and any(low < high for *_, low, high in rows):
+            headings.append("middle 80%")
+            columns.append([span(low, high, outcome) for *_, low, high in rows])
     if "cut_off" in cells:
         headings.append("cut short")
         columns.append(list(map(percent, cells["cut_off"])))

@@ -80,12 +80,19 @@ def as_data(
 ) -> bool:
     """Print JSON or CSV if that was asked for, and say whether it was."""
     if shape == Format.json:
+        frame = frame.assign(**{n: _objects(xs) for n, xs in frame.attrs.get("typed", {}).items()})
         print(json.dumps(document() if document else records(frame), allow_nan=False))
     elif shape == Format.csv:
         text = frame.select_dtypes(exclude=["number", "bool"]).columns
         safe = frame.assign(**{name: frame[name].map(_inert) for name in text})
         safe.rename(columns=_inert).to_csv(sys.stdout, index=False, lineterminator="\n")
     return shape != Format.table
+
+
+def _objects(values: list[Any]) -> Any:
+    import numpy as np
+
+    return np.array(values, object)
 
 
 def records(frame: "pd.DataFrame") -> list[dict[Any, Any]]:
