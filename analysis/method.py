@@ -2,10 +2,11 @@
 
 import math
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, TypedDict, Unpack
+from itertools import starmap
+from typing import Any, NamedTuple, TypedDict, TypeVar, Unpack
 
 import numpy as np
 
@@ -21,6 +22,8 @@ from oddsmith.sim.evaluate.tally import Tally, combined
 from oddsmith.sim.graph.primitives import Array
 from oddsmith.sim.graph.program import Program
 from oddsmith.sim.user_input import read_number, read_whole
+
+T = TypeVar("T")
 
 TRIALS = 1_000_000
 SEED = 1
@@ -136,6 +139,23 @@ class Method:
         """For a part of some larger work, which reports its own progress."""
         return replace(self, runner=replace(self.runner, progress=None))
 
+    def alone(self) -> "Method":
+        """For one job among many: on one core, and with nothing remembered or spent."""
+        return replace(self, runner=Runner(1), memory=Memory(), meter=Meter())
+
+    def share_out(self, work: Callable[..., T], jobs: Sequence[Any], slow: bool) -> Iterator[T]:
+        """`work(method, *job)` for each. Each starts afresh, so slow ones can go to other cores."""
+        spread = slow and not self.runner.executor
+        methods = (
+            self.alone() if spread else replace(self.alone(), runner=self.runner) for _ in jobs
+        )
+        tasks = [(work, method.quietly(), job) for method, job in zip(methods, jobs, strict=True)]
+        done = self.runner.in_processes(_metered, tasks) if spread else starmap(_metered, tasks)
+        for result, meter in done:
+            for scenario, shares in meter.cut_off.items():
+                self.meter.note_cut_off(scenario, shares)
+            yield result
+
     def measure(self, program: Program) -> Measured:
         """Exactly, where that was asked for or is cheap, and otherwise by sampling."""
         if self.exact is False:
@@ -185,6 +205,10 @@ class Method:
             tallies = {name: combined([found.tallies[name], more[name]]) for name in more}
             done, found = goal, Measured(tallies, goal, program.reach)
         return found
+
+
+def _metered(work: Callable[..., T], method: Method, job: Sequence[Any]) -> tuple[T, Meter]:
+    return work(method, *job), method.meter
 
 
 def exactly(spreads: Mapping[str, Spread]) -> Measured:

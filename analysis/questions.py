@@ -1,5 +1,6 @@
 """The questions that a report asks of a rule that declares none."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -7,10 +8,11 @@ from oddsmith.analysis.choice_points import makes_choices
 from oddsmith.analysis.grid import thinned
 from oddsmith.analysis.matchups import rival_settings
 from oddsmith.analysis.wording import Wording
-from oddsmith.sim.model.contents import Question
+from oddsmith.sim.model.contents import Contents, Question
 from oddsmith.sim.model.rows import Rows
 from oddsmith.sim.model.scenario import Scenario
 from oddsmith.sim.model.settings import Amount
+from oddsmith.sim.rules import SHIPPED
 
 _MOST_CHARTS = 3
 _MOST_OUTCOMES = 3
@@ -24,6 +26,14 @@ def variable(scenario: Scenario) -> list[str]:
     names = scenario.with_role("input", "pick", "knob", "reading", "assumption")
     names = [name for name in names if len(scenario.usual(name)) > 1]
     return sorted(names, key=lambda name: not isinstance(scenario.settings[name], Amount))
+
+
+def foremost(scenario: Scenario) -> list[str]:
+    """Its inputs, with those first that its rule set's report varies most. It plays no rule."""
+    shipped = SHIPPED[scenario.shipped_in].contents if scenario.shipped_in else Contents()
+    asked = Counter(name for each in (*shipped.charts, *shipped.tables) for name in each.vary)
+    names = [x for x in scenario.with_role("input", "pick") if len(scenario.usual(x)) > 1]
+    return sorted(names, key=lambda name: -asked[name])
 
 
 def _shown(scenario: Scenario) -> list[str]:

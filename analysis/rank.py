@@ -19,6 +19,9 @@ from oddsmith.sim.model.settings import Amount
 COLUMNS = ["outcome", "setting", "role", "now", "to", "before", "after", "change", "size", "method"]
 
 
+_SLIGHT = 1e-9  # a setting that moves nothing still matters if it can break the rule
+
+
 def rank(
     scenario: Scenario, outcomes: Sequence[str], method: Method, only: Sequence[str] | None = None
 ) -> pd.DataFrame:
@@ -66,15 +69,6 @@ def _moves(base: Grid, grid: Grid, name: str) -> Iterator[dict[str, Any]]:
             }
 
 
-def weightiest_inputs(
-    scenario: Scenario, outcomes: Sequence[str], names: Sequence[str], method: Method
-) -> list[str]:
-    """Those of the named settings that move the outcomes at all, the strongest first."""
-    moves = rank(scenario, outcomes, method, names)
-    moves = moves[moves["size"] > 0].sort_values("size", ascending=False, kind="stable")
-    return list(moves["setting"].unique())
-
-
 def weightiest_settings(scenario: Scenario, method: Method, names: Sequence[str]) -> list[str]:
     """Those that move any outcome between the ends of their usual values, the strongest first."""
     weights = {}
@@ -87,15 +81,13 @@ def weightiest_settings(scenario: Scenario, method: Method, names: Sequence[str]
             means = grid.mean(key)[~np.isnan(grid.mean(key))]
             if len(means) and not outcome.required and np.ptp(means) > grid.error(key).max() + SAME:
                 sizes.append(size_of(means.min(), means.max(), outcome) / (1 + at / 4))
-        weights[name] = round(max(sizes), 9)
+        weights[name] = round(max(sizes), 9) or _SLIGHT * bool(grid.failures)
     return sorted(filter(weights.get, names), key=lambda name: -weights[name])
 
 
 def weightiest_readings(rule_sets: Sequence[RuleSet], method: Method) -> pd.DataFrame:
     """Each reading's largest effect at the defaults: on a chance, if any reading moves one."""
-    games = {x.scenario for rules in rule_sets for x in rules.contents.charts if x.kind == "play"}
-    # Such a game has the readings of the scenario that it plays better, and is slower to solve.
-    scenarios = [x for rules in rule_sets for x in rules.scenarios if x.name not in games]
+    scenarios = [each for rules in rule_sets for each in rules.distinct]
     rows = list(_reading_effects(scenarios, method, of_chance=True))
     rows = rows or list(_reading_effects(scenarios, method, of_chance=False))
 

@@ -1,14 +1,15 @@
 """Each finding with its fix, and the command that shows it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
 from oddsmith.analysis.commands import assignment, shell_word
 from oddsmith.analysis.findings.finding import Finding
-from oddsmith.analysis.findings.search import Cause, Inspection
+from oddsmith.analysis.findings.search import FEW, Cause, Inspection
 from oddsmith.analysis.fixes import Fix, fix_for
+from oddsmith.analysis.method import Method
 from oddsmith.analysis.words import sentence
 from oddsmith.sim.rulesfile.rulebook import Rulebook, Subject
 
@@ -30,16 +31,18 @@ def verdicts(
     """Largest first, with each cause told once. Fixes are sought for the first so many, or all."""
     causes = inspection.causes(subjects)
     found = [Fix("")] * len(causes)
-    for at, cause in enumerate(sought := causes[:fixes]):
-        found[at] = fix_for(cause.finding, inspection)
+    method, sought = inspection.method, [cause.finding for cause in causes[:fixes]]
+    shipped = sum(bool(each.scenario.shipped_in) for each in sought)
+    jobs = [(inspection.under(method.alone(), [x.scenario.name]), x) for x in sought]
+    for at, fix in enumerate(method.share_out(_fix, jobs, shipped > FEW)):
+        found[at] = fix
         inspection.progress(at + 1, len(sought))
     rows = [_row(inspection.book, *pair) for pair in zip(causes, found, strict=True)]
     return pd.DataFrame(rows, columns=COLUMNS).astype({"chance": float, "size": float})
 
 
-def with_conditions(row: Mapping[Any, Any]) -> str:
-    """A finding's sentence, and what was held fixed."""
-    return f"{row['finding']} That is with {row['held']}." if row["held"] else row["finding"]
+def _fix(method: Method, inspection: Inspection, finding: Finding) -> Fix:
+    return fix_for(finding, inspection.under(method, [finding.scenario.name]))
 
 
 def _row(book: Rulebook, cause: Cause, fix: Fix) -> dict[str, Any]:

@@ -83,7 +83,7 @@ def _at_the_defaults(study: Study, scenario: Scenario, sliders: Sliders | None) 
         ]
 
     headings = [*(["Before", "After"] if others else ["Average"]), *[SPREAD] * spread]
-    note = f"{study.given(scenario, list(scenario.outcomes)[:2], ())} {sentence(now.method)}."
+    note = f"{study.given(scenario, ())} {sentence(now.method)}."
     table = blocks.table(
         ["Outcome", *headings], rows(now), [1] + [0] * len(headings), note=note.strip()
     )
@@ -152,7 +152,7 @@ def _card_table(study: Study, title: str, names: Sequence[str], grid: Grid) -> B
         rows,
         [1] + [0] * len(columns),
         title=title,
-        note=f"{study.given(scenario, names, axes)} {sentence(grid.method)}. "
+        note=f"{study.given(scenario, axes)} {sentence(grid.method)}. "
         f"{forbidden}{failures_told(scenario, grid.failures, 'cell')}".strip(),
         group="".join(short(scenario.settings[each].label) for each in across),
     )

@@ -1,12 +1,12 @@
 """Puts a report together from its sections, and writes it as a PDF or a web page."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from oddsmith.analysis.choice_points import makes_choices
-from oddsmith.analysis.method import Meter, Method
+from oddsmith.analysis.method import Method
 from oddsmith.analysis.words import listed
 from oddsmith.reports import blocks, pdf, web
 from oddsmith.reports.blocks import Block
@@ -51,18 +51,18 @@ def _document(study: Study, method: Method) -> dict[str, Any]:
     each_gets = -(-(_MOST_FLAWS - study.is_short) // count)
     jobs: list[tuple[Any, ...]] = [(_flaws, at, each_gets) for at in range(count)]
     jobs += [(_chapter, at) for at in range(count)]
-    done, meter = [], Meter()
-    for part, cut_off in _worked_out(study, [*jobs, (_opening,), (_reference,)]):
+    slow = len(study.scenarios) > _WORTH_PROCESSES or any(map(_has_loops, study.scenarios.values()))
+    blank, done = replace(study, method=study.method.alone()), []
+    tasks = [(blank, *job) for job in (*jobs, (_opening,), (_reference,))]
+    for part in study.method.share_out(_section, tasks, slow):
         done.append(part)
-        method.runner.tell(len(done), len(jobs) + 2)
-        for name, shares in cut_off.items():
-            meter.note_cut_off(name, shares)
+        method.runner.tell(len(done), len(tasks))
     found, chapters, (opening, (warnings, front, back)) = done[:count], done[count:-2], done[-2:]
 
     room = max(_MOST_VERDICTS - sum(each["kind"] == "verdict" for each in opening), 1)
     largest = sorted((x for each in found for x in each if x.verdict), key=lambda x: -x.size)[:room]
     summary = [*opening, *(each.verdict for each in largest)]
-    summary += blocks.bullets([*cut_short(study, meter.cut_off), *warnings])
+    summary += blocks.bullets([*cut_short(study), *warnings])
     body = list(front) if count > 1 else []
     for others, (charts, card) in zip(found, chapters, strict=True):
         rest = (each.bullet for each in others if each not in largest)
@@ -76,23 +76,12 @@ def _document(study: Study, method: Method) -> dict[str, Any]:
     }
 
 
-def _worked_out(study: Study, jobs: list[tuple[Any, ...]]) -> Iterator[tuple[Any, Any]]:
-    runner = study.method.runner
-    slow = len(study.scenarios) > _WORTH_PROCESSES or any(map(_has_loops, study.scenarios.values()))
-    if runner.executor or not slow:
-        return (_section(study.afresh(), *job) for job in jobs)
-    alone = replace(study.method, runner=replace(runner, workers=1))
-    return runner.in_processes(
-        _section, [(replace(study, method=alone).afresh(), *job) for job in jobs]
-    )
-
-
 def _has_loops(scenario: Scenario) -> bool:
     return makes_choices(scenario) or Program.of(scenario.play(Dice())).has_loops
 
 
-def _section(study: Study, write: Callable[..., Any], *details: Any) -> tuple[Any, Any]:
-    return write(study, *details), study.method.meter.cut_off
+def _section(method: Method, study: Study, write: Callable[..., Any], *details: Any) -> Any:
+    return write(replace(study, method=method), *details)
 
 
 def _flaws(study: Study, at: int, verdicts: int) -> list[Flaw]:

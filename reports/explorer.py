@@ -11,6 +11,7 @@ import ipywidgets as widgets
 
 from oddsmith.analysis.grid import Grid, failures_told
 from oddsmith.analysis.method import Method
+from oddsmith.analysis.questions import foremost
 from oddsmith.analysis.run import Run
 from oddsmith.analysis.words import amount, estimate, listed
 from oddsmith.reports.controls import control, pages, show_in
@@ -19,7 +20,7 @@ from oddsmith.reports.distributions import plot_distribution
 from oddsmith.reports.document import write_report
 from oddsmith.reports.figures import encoded, panels, share_legend
 from oddsmith.reports.saving import OwnFiles, replacing
-from oddsmith.reports.variant import LIVELY, Variant, along, curve, foremost
+from oddsmith.reports.variant import LIVELY, Variant, along, curve
 from oddsmith.sim.errors import OddsmithError, at
 from oddsmith.sim.model.scenario import Scenario
 from oddsmith.sim.model.settings import Amount

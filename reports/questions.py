@@ -64,7 +64,7 @@ def question_chart(study: Study, question: Question, sliders: Sliders | None) ->
     if now.method == "exact" and fine is not values:
         now = grid(scenario, {**axes, across: fine})
 
-    against, notes = {}, [study.given(scenario, question.outcomes, axes)]
+    against, notes = {}, [study.given(scenario, axes)]
     if before := study.before(scenario):
         against["Before"] = grid(before, now.axes)
     if question.against_book:

@@ -10,10 +10,9 @@ import pandas as pd
 from oddsmith.analysis.audit import audit
 from oddsmith.analysis.compare import Comparison, compare
 from oddsmith.analysis.edits import edits
-from oddsmith.analysis.memory import Memory
-from oddsmith.analysis.method import Meter, Method
-from oddsmith.analysis.questions import card_questions, chart_questions, variable
-from oddsmith.analysis.rank import weightiest_inputs, weightiest_readings, weightiest_settings
+from oddsmith.analysis.method import Method
+from oddsmith.analysis.questions import card_questions, chart_questions, foremost, variable
+from oddsmith.analysis.rank import weightiest_readings, weightiest_settings
 from oddsmith.analysis.windows import within_reach
 from oddsmith.analysis.wording import Wording
 from oddsmith.sim.model.contents import Question
@@ -34,10 +33,6 @@ class Study:
     method: Method  # exact where it can be; its trials are for the sampled points
     paper: str
     live: bool = False  # it is for a web page, whose sliders move its charts
-
-    def afresh(self) -> "Study":
-        """With nothing remembered, so that a section does not depend on those before it."""
-        return replace(self, method=replace(self.method, memory=Memory(), meter=Meter()))
 
     @cached_property
     def in_full(self) -> Method:
@@ -122,15 +117,14 @@ class Study:
         self._charted: dict[str, Scenario] = {}
         self._weighty: dict[str, list[str]] = {}
 
-    def given(self, scenario: Scenario, outcomes: Sequence[str], varied: Collection[str]) -> str:
+    def given(self, scenario: Scenario, varied: Collection[str]) -> str:
         """The inputs that matter most among those that a chart or table holds still."""
         inputs = scenario.with_role("input", "pick")
         others = [name for name in inputs if name not in varied]
         held = [name for name in others if scenario.values[name]]
-        if scenario.name not in self.book.own:  # a shipped choice is a catalogue, slow to rank
-            held = [name for name in held if isinstance(scenario.settings[name], Amount)]
         if len(others) > _MOST_GIVEN:
-            held = weightiest_inputs(scenario, outcomes, held, self.pooled)
+            first = foremost(scenario) if scenario.shipped_in else self.weighty(scenario)
+            held = [x for x in first if x in held and isinstance(scenario.settings[x], Amount)]
         changed = [name for name in others if name in scenario.changes]
         names = others if len(others) <= _MOST_GIVEN else [*changed, *held[:_MOST_GIVEN]]
         told = Wording(scenario).situation({name: scenario.values[name] for name in names})

@@ -1,6 +1,6 @@
 """Page one, the verdict: what the changes do, what the rule comes to, and what to watch for."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
@@ -93,7 +93,7 @@ def _main_result(study: Study, scenario: Scenario) -> Block:
         text = f"expect {say.outcome(name)} to average {say.rounded(name, found.mean)}"
         if found.p10 < found.p90:
             text += f", with the middle 80% of trials from {span(found.p10, found.p90, outcome)}"
-    note = f"{study.given(scenario, [name], ())} {sentence(result.basis)}."
+    note = f"{study.given(scenario, ())} {sentence(result.basis)}."
     return blocks.verdict(scenario.question, f"{text}.", _main_sketch(result, name), note=note)
 
 
@@ -120,8 +120,8 @@ def cautions(study: Study) -> Iterator[Bullet]:
         yield "Do not copy the examples.", f"{text} The errata list them."
 
 
-def cut_short(study: Study, shares: Mapping[str, Sequence[float]]) -> Iterator[Bullet]:
-    """`shares` has the least and the most that was cut off, by scenario."""
+def cut_short(study: Study) -> Iterator[Bullet]:
+    shares = study.method.meter.cut_off
     for name, scenario in study.scenarios.items():
         if shares.get(name, [0])[-1]:
             told = Run.of(scenario, study.method).cut_off_told

@@ -1,6 +1,5 @@
 """What a designer has moved on top of a rules file, and the file that it comes to."""
 
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -9,10 +8,8 @@ from oddsmith.analysis.grid import Grid, thinned
 from oddsmith.analysis.method import Method
 from oddsmith.analysis.sweeps import survey
 from oddsmith.sim.errors import at
-from oddsmith.sim.model.contents import Contents
 from oddsmith.sim.model.scenario import Scenario
 from oddsmith.sim.model.settings import Amount, Choice
-from oddsmith.sim.rules import SHIPPED
 from oddsmith.sim.rulesfile.rulebook import Rulebook
 from oddsmith.sim.rulesfile.variants import rewritten
 
@@ -83,17 +80,6 @@ class Variant:
         """Its knobs are changed rules. An input was moved only to look, so it is set on top."""
         book = self.written(file, self.changes("knob"))
         return book.overridden(self.changes("input"), [self.name])
-
-
-def foremost(scenario: Scenario) -> list[str]:
-    """The inputs that its rule set's report varies, most often first, and then the others.
-
-    That tells what matters without playing the rule, which may be slow.
-    """
-    shipped = SHIPPED[scenario.shipped_in].contents if scenario.shipped_in else Contents()
-    asked = Counter(name for each in (*shipped.charts, *shipped.tables) for name in each.vary)
-    names = [x for x in scenario.with_role("input", "pick") if len(scenario.usual(x)) > 1]
-    return sorted(names, key=lambda name: -asked[name])
 
 
 def along(scenario: Scenario, name: str) -> list[Any]:

@@ -1,7 +1,7 @@
 """Runs every detector on a scenario, and merges the findings that have one cause."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from oddsmith.analysis.findings.bargains import mispriced
@@ -17,16 +17,12 @@ from oddsmith.analysis.scout import EFFORT
 from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.windows import within_reach
 from oddsmith.sim.evaluate.runner import Progress
-from oddsmith.sim.model.ruleset import RuleSet
-from oddsmith.sim.model.scenario import Scenario
 from oddsmith.sim.rulesfile.rulebook import Rulebook, Subject
+
+FEW = 5  # scenarios or fixes, which are done before other processes could start
 
 _THINNING = 25  # a flaw worth telling shows in a long fight after far fewer trials
 _SHIPPED_EFFORT = EFFORT // 12  # there are dozens of them
-
-
-def searched(rules: RuleSet) -> Sequence[Scenario]:
-    return [each for each in rules.scenarios if each.name not in rules.retries] or rules.scenarios
 
 
 def _flaws(book: Rulebook, name: str, method: Method, thorough: bool) -> Iterator[Finding]:
@@ -34,14 +30,18 @@ def _flaws(book: Rulebook, name: str, method: Method, thorough: bool) -> Iterato
     survey(scenario, {}, method)  # a rule that cannot be played gets no clean bill
     scenario = within_reach(scenario, method, "input", "pick")
     effort = _SHIPPED_EFFORT if scenario.shipped_in else EFFORT
-    peers = searched(*book.rule_sets([scenario.rule_set]))
+    peers = book.rule_sets([scenario.rule_set])[0].distinct
     yield from along_inputs(scenario, method, thorough * effort)
     yield from free_lunches(scenario, method)
     yield from mispriced(scenario, method)
     yield from lopsided(scenario, method)
     yield from dominated(scenario, method, effort, book.overrides)
-    yield from traps(scenario, method, effort, book.overrides, peers)
+    yield from traps(scenario, method, effort // 2, book.overrides, peers)
     yield from empty_choices(scenario)
+
+
+def _listed(method: Method, book: Rulebook, name: str, thorough: bool) -> list[Finding]:
+    return list(_flaws(book, name, method, thorough))
 
 
 @dataclass
@@ -102,13 +102,19 @@ class Inspection:
             book, replace(method.quietly(), thinning=_THINNING, pooled=True), method.runner.tell
         )
 
+    def under(self, method: Method, names: Collection[str]) -> "Inspection":
+        """For a job of its own, with what is known of these scenarios."""
+        other = Inspection(self.book, method)
+        other._found = {key: found for key, found in self._found.items() if key[0] in names}
+        return other
+
     def flaws(self, name: str, thorough: bool = True) -> list[Finding]:
         """Those that are not intended. Unless `thorough`, curves keep to the defaults."""
         return [each for each in self._all(name, thorough) if not self._is_intended(each)]
 
     def _all(self, name: str, thorough: bool = True) -> list[Finding]:
         if (name, thorough) not in self._found:
-            self._found[name, thorough] = list(_flaws(self.book, name, self.method, thorough))
+            self._found[name, thorough] = _listed(self.method, self.book, name, thorough)
         return self._found[name, thorough]
 
     def _is_intended(self, found: Finding) -> bool:
@@ -121,12 +127,14 @@ class Inspection:
 
     def causes(self, subjects: Sequence[Subject], thorough: bool = True) -> list[Cause]:
         """Largest first. The repeats of an intended finding go with it."""
-        groups = [searched(rules) for rules in self.book.rule_sets(subjects)]
-        done, total, causes = 0, sum(map(len, groups)), []
-        for scenarios in groups:
-            found: list[Finding] = []
-            for scenario in scenarios:
-                found += self._all(scenario.name, thorough)
-                self.progress(done := done + 1, total)
+        groups = [[x.name for x in rules.distinct] for rules in self.book.rule_sets(subjects)]
+        names = [x for group in groups for x in group if (x, thorough) not in self._found]
+        jobs = [(self.book, name, thorough) for name in names]
+        for done, found in enumerate(self.method.share_out(_listed, jobs, len(names) > FEW), 1):
+            self._found[names[done - 1], thorough] = found
+            self.progress(done, len(names))
+        causes = []
+        for group in groups:
+            found = [each for name in group for each in self._all(name, thorough)]
             causes += [each for each in merged(found) if not self._is_intended(each.finding)]
         return sorted(causes, key=lambda cause: -cause.size)

@@ -28,7 +28,6 @@ class Fix:
 
     advice: str
     edit: Edit = field(default_factory=dict)
-    proof: Proof | None = None
     side_effects: Sequence[str] = ()
 
     def plain(self, scenario: Scenario) -> dict[str, Any] | None:
@@ -44,8 +43,8 @@ def fix_for(finding: Finding, inspection: Inspection) -> Fix:
             Wording(scenario).option(name, scenario.values[name]),
         )
         edit: Edit = {name: scenario.values[name]}
-        if not (proof := Proof(inspection, scenario.name, edit)).objection(finding):
-            return Fix(f"Write down that “{label}” is “{words}”, as it is read here.", edit, proof)
+        if not Proof(inspection, scenario.name, edit).objection(finding):
+            return Fix(f"Write down that “{label}” is “{words}”, as it is read here.", edit)
     if not finding.probe:
         return Fix("No fix was tried, as this takes a new rule and not a new number.")
     effort = EFFORT // 6 if scenario.shipped_in else EFFORT
@@ -60,7 +59,7 @@ def fix_for(finding: Finding, inspection: Inspection) -> Fix:
             objections.append(f" Changing {edit_told(scenario, edit)} {objection}.")
             continue
         advice = f"Change {edit_told(scenario, edit)}.{_effect(finding, proof)}"
-        return Fix(advice, edit, proof, list(proof.side_effects()))
+        return Fix(advice, edit, list(proof.side_effects()))
     if not search.tried:
         return Fix("No fix was found: no knob, cell or formula that was tried bears on it.")
     knobs = listed(sorted(search.knobs)) if len(search.knobs) < 5 else f"{len(search.knobs)} knobs"

@@ -9,7 +9,7 @@ import numpy as np
 from oddsmith.analysis.audit import audit
 from oddsmith.analysis.candidates import check_target
 from oddsmith.analysis.findings.finding import Edit, Finding
-from oddsmith.analysis.findings.search import Inspection, searched
+from oddsmith.analysis.findings.search import Inspection
 from oddsmith.analysis.statistics import SAME
 from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.wording import Wording
@@ -35,16 +35,17 @@ class Proof:
         others = list(map(book.scenario, book.own))
         if scenario.shipped_in:
             (rules,) = book.rule_sets([scenario.rule_set])
-            others = [x for x in rules.scenarios if self.edit.keys() & x.settings.keys()] + others
+            others = [x for x in rules.distinct if self.edit.keys() & x.settings.keys()] + others
         return [scenario, *(each for each in others if each.name != scenario.name)]
 
     @cached_property
     def after(self) -> Inspection:
-        book, (scenario, *others) = self.before.book, self._sharing
+        book = self.before.book
+        scenario = book.scenario(self.scenario)
         for name, value in self.edit.items():
-            shared = scenario.shipped_in or scenario.settings[name].role == "entry"
-            alike = [x for x in others if shared and x.shipped_in == scenario.shipped_in]
-            book = book.changed({name: value}, [scenario, *alike])
+            cell = scenario.settings[name].role == "entry" and not scenario.shipped_in
+            alike = list(map(book.scenario, book.own)) if cell else book.reach(scenario.rule_set)
+            book = book.changed({name: value}, alike)
         return Inspection(book, self.before.method)
 
     def objection(self, finding: Finding) -> str:
@@ -55,7 +56,8 @@ class Proof:
             return "leaves a rule that cannot be played"
 
     def missed_target(self) -> str:
-        method, names = self.before.method, [each.name for each in self._sharing]
+        book, method = self.before.book, self.before.method
+        names = [*book.own, *(x.name for x in book.reach(book.scenario(self.scenario).rule_set))]
         for target in (each for each in self.before.book.targets if each.scenario in names):
             grids = (check_target(x.book, target, method) for x in (self.before, self.after))
             was, now = (target.goal.miss(grid.mean(target.goal.outcome)) for grid in grids)
@@ -75,11 +77,9 @@ class Proof:
 
     def _new(self) -> Iterator[Finding]:
         """Its own scenario is searched in full, and the others one input at a time."""
-        book = self.before.book
         for scenario in self._sharing:
             name, own = scenario.name, scenario.name == self.scenario
-            peers = searched(*book.rule_sets([scenario.rule_set]))
-            if own or (name in (each.name for each in peers) and self._moves(scenario)):
+            if own or self._moves(scenario):
                 for new in self.after.flaws(name, thorough=own):
                     old = (x for x in self.before.flaws(name, thorough=own) if new.is_like(x))
                     if not any(new.size <= _GROWN * each.size for each in old):

@@ -84,16 +84,17 @@ class Runner:
         if (workers := min(self.workers or _cores(), len(jobs))) < 2:
             yield from (function(*job) for job in jobs)
             return
-        from loky import ProcessPoolExecutor  # which needs no guard in the user's script
+        from loky import get_reusable_executor  # which needs no guard in the user's script
 
-        pool = ProcessPoolExecutor(workers, initializer=signal.signal, initargs=_DEAF)
+        pool = get_reusable_executor(workers, initializer=signal.signal, initargs=_DEAF)
         try:
             with warnings.catch_warnings():  # loky takes a large game's states for a leak
                 warnings.filterwarnings("ignore", "A worker (was restarted|stopped)")
                 for each in [pool.submit(function, *job) for job in jobs]:
                     yield each.result()
-        finally:
+        except BaseException:
             pool.shutdown(kill_workers=True)
+            raise
 
     def map_exact(self, function: Callable[..., T], jobs: Iterable[tuple[Any, ...]]) -> Iterator[T]:
         """Exact odds are many small array operations, which threads would only slow."""

@@ -293,6 +293,9 @@ def number(value: Value) -> Number:
     """A float means the fraction that it was written as: 0.2 is a fifth, and 1 / 3 a third."""
     if isinstance(value, Number):
         return value
+    if type(value) is Fraction:  # as every setting is, so it goes first
+        check_size(value.numerator, value.denominator)
+        return Number(value.numerator, value.denominator)
     if isinstance(value, np.ndarray) and value.ndim == 0:
         value = value[()]
     if isinstance(value, int | np.integer | np.bool_):

@@ -24,6 +24,11 @@ class RuleSet:
     # Scenarios that repeat another, or play it better. Its flaws are theirs.
     retries: Sequence[str] = ()
 
+    @property
+    def distinct(self) -> Sequence[Scenario]:
+        """Its scenarios but for the retries, unless it is one of those alone."""
+        return [each for each in self.scenarios if each.name not in self.retries] or self.scenarios
+
 
 def shipped(rules: RuleSet) -> RuleSet:
     """With each scenario told that it belongs here."""

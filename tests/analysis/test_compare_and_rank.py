@@ -70,6 +70,6 @@ def test_rank_takes_real_steps_and_tries_each_reading():
             exact("astral.overstress", "dies", **{row.setting: row.to})
         )
     moves = frame.set_index(["setting", "to"])["change"]
-    assert moves["stress", 5.95] == pytest.approx(-((5 / 6) ** 6))
-    assert moves["stress", 6.95] == 0
+    assert moves["stress", "5.95"] == pytest.approx(-((5 / 6) ** 6))
+    assert moves["stress", "6.95"] == 0
     assert "reading" in set(frame.query("change != 0")["role"])

@@ -71,7 +71,7 @@ def test_a_small_game_gets_its_table_its_options_and_its_finding(cli, rules_file
     (finding,) = cli("findings", "gamble", "--rules", rules, "--format", "json").json
     assert "“fold” is never best" in finding["finding"]
     assert "4 or more" in cli("strategy", "gamble", "--rules", rules, "--plot", "map.png").out
-    page = pypdf.PdfReader(oddsmith.report("gamble", "gamble.pdf", rules=rules)).pages[1]
+    page = pypdf.PdfReader(oddsmith.report("gamble", "gamble.pdf", rules=rules)).pages[0]
     assert "What is the best play?" in page.extract_text()
 
 

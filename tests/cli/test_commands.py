@@ -18,7 +18,7 @@ ONE_OF_EACH = [
     "compare --set ties=dismantler",
     "rank anchor.dispel",
     "tune tattoo.drain --vary bonus_dice=0..20 --target wounded<=0.05",
-    "findings anchor",
+    "findings astral.first_overload",
 ]
 
 
@@ -145,7 +145,7 @@ def test_init_never_overwrites(cli):
     said = cli("init", ".")
     assert "Kept rules.toml" in said.err
     assert Path("rules.toml").read_text() == "mine"
-    assert len(list(Path().glob("*.ipynb"))) == 6
+    assert len(list(Path().glob("*.ipynb"))) == 7
     assert cli("init", "rules.toml").code == 2
 
 

@@ -41,7 +41,7 @@ def test_saving_keeps_the_opened_file_and_adds_the_changes(tmp_path, rules_file)
     with pytest.raises(oddsmith.OddsmithError, match="already there"):
         explorer.save_rules(rules)
     report = PdfReader(explorer.save_report(tmp_path / "variant.pdf"))
-    assert report.attachments["variant.toml"] == [saved.read_bytes()]
+    assert report.attachments["variant.toml"][0].endswith(b"rune_strain.simple_ward = 3\n")
 
 
 def test_a_step_of_ones_own_rule_can_be_edited_and_saved(tmp_path):

@@ -37,13 +37,14 @@ def test_the_full_report(tmp_path):
     report = PdfReader(oddsmith.report(None, tmp_path / "report.pdf"))
     first, whole = text_of(report.pages[0]), text_of(*report.pages)
     assert "from 0% to 33.5% (about 1 in 3)" in first
-    assert "What to watch for at the table" in first
+    assert first.count("With the fix") == 4
+    assert "Change “Overstress TN” from “ceil(stress)” to “4”" in first
     assert text_of(report.pages[1]).startswith("Contents")
     marked = list(titles(report.outline))
     for title in ("Tattoo magic", "Astral forms", "Penetration", "Spell anchors"):
         assert title in marked
         assert sum(text_of(page).startswith(f"Odds card: {title}") for page in report.pages) == 1
-    assert {"Errata", "Credits", "Which unclear sentence matters most?"} <= set(marked)
+    assert {"Errata", "Which unclear sentence matters most?"} <= set(marked)
     assert whole.count("Each point is 1,000,000 sampled trials") == 4
     assert not any(page.images for page in report.pages)
     assert not re.search(r"\b[a-z]+_[a-z]+\b", whole.rpartition("Errata")[0])
@@ -84,7 +85,7 @@ def test_a_failed_run_leaves_an_earlier_pdf_whole(tmp_path, monkeypatch, fault):
     def fail(*_):
         raise fault
 
-    monkeypatch.setattr(pdf, "_typeset", fail)
+    monkeypatch.setattr(pdf, "typeset", fail)
     (path := tmp_path / "report.pdf").write_bytes(b"earlier")
     with pytest.raises(fault):
         oddsmith.report("anchor.dispel", path)
@@ -124,8 +125,7 @@ def test_a_report_names_the_choices_in_force_and_leaves_out_what_says_nothing(ru
     """
     path = oddsmith.report("climb", tmp_path / "climb.pdf", rules=rules_file(text), trials=1000)
     pages = [text_of(page) for page in PdfReader(path).pages]
-    card = next(page for page in pages if page.startswith("Odds card"))
-    assert "Any 1 4.5 2 5.5 3 6.5 With route “ridge”. Exact." in card
+    assert "Any 1 4.5 2 5.5 3 6.5 With route “ridge”. Exact." in " ".join(pages)
     assert " ".join(pages).count("Bruises") == 1  # in the table of averages
 
 
@@ -151,6 +151,5 @@ def test_every_headline_says_what_was_held_fixed(tmp_path, rules_file):
         steps.hit = "d20 + level // 6 * (calling == 'knight') >= 8"
         outcomes = ["hit"]""")
     whole = text_of(*PdfReader(oddsmith.report("climb", tmp_path / "a.pdf", rules=rules)).pages)
-    assert "comes to 65%, with level 1 and calling “knight”" in whole
-    assert "leaves the chance of “Hit” at 65%, with level 1" in whole
-    assert "from 65% to 80%, with calling “knight”" in whole
+    assert "is 65%, about 2 in 3. With level 1 and calling “knight”" in whole
+    assert re.search(r"What changes with level\? [^?]*\(with calling “knight”\)", whole)

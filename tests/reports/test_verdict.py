@@ -44,7 +44,10 @@ def pages(path):
     ],
 )
 def test_a_headline_points_at_the_curves_landmark(formula, told):
-    text = f"[scenario.r]\ninputs.x = {{ default = 0, range = '0..10' }}\noutcomes = ['y']\nsteps.y = \"{formula}\""
+    text = f"""[scenario.r]
+        inputs.x = {{ default = 0, range = '0..10' }}
+        outcomes = ['y']
+        steps.y = "{formula}" """
     scenario = loads(text, "").scenario("r")
     grid = survey(scenario, scenario.varied({"x": None}), Method())
     assert told in answer(Question("", "r", list(scenario.outcomes), {}), grid)
@@ -62,7 +65,7 @@ def test_page_one_names_every_miss_and_the_number_that_meets_the_target(rules_fi
         assert empty not in " ".join(whole)
 
 
-@pytest.mark.parametrize("name", ["attack", "action_roll", "deck"])
+@pytest.mark.parametrize("name", ["attack", "action_roll", "death_saves"])
 def test_a_short_rule_gets_a_few_pages_and_none_is_half_empty(tmp_path, name):
     report = PdfReader(
         oddsmith.report(None, tmp_path / "a.pdf", rules=STARTER / f"example_{name}.toml")

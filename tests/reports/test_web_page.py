@@ -72,12 +72,7 @@ def test_the_sliders_show_what_a_sweep_gives_with_no_network(rules_file, tmp_pat
 
 @needs_chromium
 def test_by_default_the_settings_that_matter_get_sliders(rules_file, tmp_path):
-    rules = rules_file(
-        RULES
-        + "\nreadings.idle = false\nsteps.unused = 'idle'\noutcomes.unused = { required = false }".replace(
-            "'idle'", "'0 * idle'"
-        )
-    )
+    rules = rules_file(RULES.replace("d(sides) *", "(d(sides) + 0 * idle) *") + "knobs.idle = 1")
     path = oddsmith.report(None, tmp_path / "swing.html", rules=rules)
     with browser_page() as page:
         page.goto(path.as_uri())
