@@ -21,5 +21,6 @@ dependencies:
   - typer>=0.26
   - pip
   - pip:
+      - nicegui>=4.1
       - typst>=0.14
       - -e .

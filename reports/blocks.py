@@ -1,12 +1,13 @@
 """The pieces of a report, as plain data for the PDF's template or the web page's."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 from matplotlib.figure import Figure
 
 from oddsmith.analysis.words import sentence
 from oddsmith.reports.figures import encoded
+from oddsmith.sim.model.scenario import Scenario
 
 Block: TypeAlias = dict[str, Any]
 Bullet: TypeAlias = tuple[str, str]  # a lead-in, set in bold, and its text
@@ -54,6 +55,12 @@ def verdict(lead: str, text: str, figure: Figure | None, advice: str = "", note:
     """One of the things that matter most: a small chart, a sentence, and what to write instead."""
     words = {"lead": lead, "text": sentence(text), "advice": advice, "note": note.strip()}
     return {"kind": "verdict", "svg": encoded(figure, "svg").decode() if figure else "", **words}
+
+
+def fix(scenario: Scenario, edit: Mapping[str, Any], side_effects: Sequence[str] = ()) -> Block:
+    """What a block needs to offer an edit."""
+    plain = {name: scenario.settings[name].plain(value) for name, value in edit.items()}
+    return {"scenario": scenario.name, "edit": plain, "side_effects": " ".join(side_effects)}
 
 
 def card(title: str, tables: Iterable[Block]) -> Block:

@@ -5,6 +5,7 @@ from typing import Any
 
 import ipywidgets as widgets
 
+from oddsmith.reports.variant import slider_range
 from oddsmith.sim.model.scenario import Scenario
 from oddsmith.sim.model.settings import Amount, Choice, Rounding, Switch
 from oddsmith.sim.user_input import show
@@ -23,7 +24,12 @@ def control(scenario: Scenario, name: str) -> Any:
     setting, value = scenario.settings[name], scenario.values[name]
     look = {"description": setting.label, "tooltip": setting.label, **_WIDE}
     if isinstance(setting, Amount):
-        return _slider(setting, value, [value, *scenario.usual(name)], look)
+        low, high, step = slider_range(scenario, name)
+        if not step % 1:
+            return widgets.IntSlider(int(value), low, high, step, **look)
+        places = max(2, *(len(show(x).partition(".")[2]) for x in (value, setting.step)))
+        ends = {"min": low, "max": high, "step": step}
+        return widgets.FloatSlider(float(value), readout_format=f".{places}f", **ends, **look)
     if isinstance(setting, Switch | Choice | Rounding):
         options = [(setting.words(each), each) for each in setting.usual_values()]
         return widgets.Dropdown(options=options, value=value, **look)
@@ -43,18 +49,6 @@ def show_in(widget: Any, scenario: Scenario, name: str) -> None:
         value = scenario.settings[name].plain(value)
         widget.min, widget.max = min(widget.min, value), max(widget.max, value)
         widget.value = value
-
-
-def _slider(setting: Amount, value: Any, usual: list[Any], look: dict[str, Any]) -> Any:
-    # Some room past the usual range, where a designer will want to look.
-    width = max(usual) - min(usual)
-    low, high = max(min(usual) - width // 2, setting.low), min(max(usual) + width, setting.high)
-    if setting.step % 1 or value % 1:
-        places = max(2, *(len(show(x).partition(".")[2]) for x in (value, setting.step)))
-        ends = {"min": float(low), "max": float(high), "step": min(0.01, setting.step)}
-        return widgets.FloatSlider(float(value), readout_format=f".{places}f", **ends, **look)
-    low = value - (value - low) // setting.step * setting.step
-    return widgets.IntSlider(int(value), int(low), int(high), int(setting.step), **look)
 
 
 def pages(scenario: Scenario, controls: Mapping[str, Any], first: Sequence[str]) -> Any:

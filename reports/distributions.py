@@ -50,7 +50,7 @@ def plot_distribution(
         title: other.distribution(name if name in other.tallies else None)
         for title, other in (against or {}).items()
     }
-    edges = _edges([each for each in (chances, *others.values()) if len(each)], what)
+    edges = edges_for([each for each in (chances, *others.values()) if len(each)], what)
     centres, width = (edges[:-1] + edges[1:]) / 2, edges[1] - edges[0]
     drawn = ax.bar(
         centres,
@@ -77,7 +77,7 @@ def plot_distribution(
     return ax
 
 
-def _edges(distributions: "list[pd.Series[float]]", outcome: Outcome) -> Any:
+def edges_for(distributions: "list[pd.Series[float]]", outcome: Outcome) -> Any:
     """Bins that cover all but the thinnest tails, one to a whole number where they fit."""
     if outcome.yes_no or not distributions:
         return np.array([-0.5, 0.5, 1.5])

@@ -43,28 +43,30 @@ def flaws(study: Study, rules: RuleSet, verdicts: int) -> list[Flaw]:
     told = []
     for at, cause in enumerate(found[: verdicts + _MOST_LISTED]):
         finding = cause.finding
-        held = f" That is with {finding.held}." * bool(finding.held)
-        bullet = finding.scenario.question, f"{sentence(finding.text)}.{held}"
-        verdict = _verdict(finding, inspection, rules, held) if at < verdicts else None
+        bullet = finding.scenario.question, f"{sentence(finding.text)}.{_held(finding)}"
+        verdict = flaw_verdict(finding, inspection) if at < verdicts else None
+        if verdict and len(study.rule_sets) > 1:
+            verdict["lead"] += f" in {rules.title}"
         told.append(Flaw(cause.size, bullet, verdict))
     return told
 
 
-def _verdict(finding: Finding, inspection: Inspection, rules: RuleSet, held: str) -> Block:
+def _held(finding: Finding) -> str:
+    return f" That is with {finding.held}." * bool(finding.held)
+
+
+def flaw_verdict(finding: Finding, inspection: Inspection) -> Block:
     fix = fix_for(finding, inspection)
     text, _, rest = finding.text.partition(". That ")
-    lead = (
-        f"{sentence(finding.noun)} in {rules.title}"
-        if finding.scenario.shipped_in
-        else sentence(finding.noun)
-    )
-    note = f"That {rest}." * bool(rest) + held
+    note = f"That {rest}." * bool(rest) + _held(finding)
     for effect in fix.side_effects[:1]:
         note += (
             f" Side effect of the fix: {_UNNAMED.sub('', effect, 1).split('. ')[0].rstrip('.')}."
         )
     advice = fix.advice if fix.edit else "No small edit that was tried removes it."
-    return blocks.verdict(lead, f"{text}.", _sketch(finding, fix, inspection), advice, note)
+    figure = _sketch(finding, fix, inspection)
+    verdict = blocks.verdict(sentence(finding.noun), f"{text}.", figure, advice, note)
+    return verdict | blocks.fix(finding.scenario, fix.edit, fix.side_effects)
 
 
 def _sketch(finding: Finding, fix: Fix, inspection: Inspection) -> Figure | None:

@@ -26,11 +26,11 @@ def replacing(path: Path, suffixes: Sequence[str]) -> Iterator[Callable[[bytes],
     draft = target.with_name(f".oddsmith-{os.getpid()}.tmp")
 
     def write(content: bytes) -> None:
-        with _explained(path):
+        with explained(path):
             draft.write_bytes(content)
             draft.replace(target)
 
-    with _explained(path):
+    with explained(path):
         if target.exists():
             target.open("ab").close()
         draft.touch()
@@ -56,7 +56,7 @@ def new_rules_file(path: Path, source: Rulebook) -> Iterator[Callable[[Rulebook]
 
     def save(book: Rulebook) -> None:
         for copy, content in missing.items():
-            with _explained(copy):
+            with explained(copy):
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 copy.write_bytes(content)
         write((book.text or f"format = {FORMAT}\n").encode())
@@ -85,7 +85,7 @@ class OwnFiles:
 
     @contextmanager
     def saving(self, path: Path) -> Iterator[None]:
-        with _explained(path):
+        with explained(path):
             if os.path.lexists(path) and path.resolve() not in self._saved:
                 raise OddsmithError(f"{path} is already there. Choose another name")
             if path.exists() and path.read_bytes() != self._saved[path.resolve()]:
@@ -95,7 +95,7 @@ class OwnFiles:
 
 
 @contextmanager
-def _explained(path: Path) -> Iterator[None]:
+def explained(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:

@@ -42,7 +42,8 @@ def target_verdicts(study: Study) -> Iterator[Block]:
                 )
             elif study.is_variant:
                 versions = {"Before": check_target(study.baseline, target, method), "Now": grid}
-            found.append(_verdict(target, versions, advice * miss))
+            verdict = _verdict(target, versions, advice * miss)
+            found.append(verdict | blocks.fix(scenario, edit if miss else {}))
     return iter(sorted(found, key=lambda verdict: verdict["lead"] != "Missed."))
 
 

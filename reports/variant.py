@@ -1,13 +1,14 @@
 """What a designer has moved on top of a rules file, and the file that it comes to."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from oddsmith.analysis.grid import Grid, thinned
 from oddsmith.analysis.method import Method
 from oddsmith.analysis.sweeps import survey
-from oddsmith.sim.errors import at
+from oddsmith.sim.errors import OddsmithError, at
 from oddsmith.sim.model.scenario import Scenario
 from oddsmith.sim.model.settings import Amount, Choice
 from oddsmith.sim.rulesfile.rulebook import Rulebook
@@ -49,7 +50,10 @@ class Variant:
     def on(self, book: Rulebook, name: str) -> "Variant":
         """On another version of the file, or for another scenario that has the same knobs."""
         scenario, was = book.scenario(name), self.opened
-        kept = {n: x for n, x in self.moved.items() if n in scenario.settings}
+        kept = {}
+        for setting, value in self.moved.items():
+            with suppress(OddsmithError):  # the setting or that value of it may have gone
+                kept[setting] = scenario.changed({setting: value}).values[setting]
         if name != self.name:
             kin = scenario.rule_set == was.rule_set
             kept = {n: x for n, x in kept.items() if kin and was.settings[n].kind == "knob"}
@@ -80,6 +84,19 @@ class Variant:
         """Its knobs are changed rules. An input was moved only to look, so it is set on top."""
         book = self.written(file, self.changes("knob"))
         return book.overridden(self.changes("input"), [self.name])
+
+
+def slider_range(scenario: Scenario, name: str) -> tuple[float, float, float]:
+    """Its ends and its step, with some room past the usual range, where a designer will look."""
+    setting, value = scenario.settings[name], scenario.values[name]
+    assert isinstance(setting, Amount)
+    usual = [value, *scenario.usual(name)]
+    width = max(usual) - min(usual)
+    least = setting.low if min(usual) < 0 else max(setting.low, 0)
+    low, high = max(min(usual) - width // 2, least), min(max(usual) + width, setting.high)
+    if setting.step % 1 or value % 1:
+        return float(low), float(high), min(0.01, setting.step)
+    return int(value - (value - low) // setting.step * setting.step), int(high), int(setting.step)
 
 
 def along(scenario: Scenario, name: str) -> list[Any]:

@@ -99,6 +99,9 @@ def _effect(finding: Finding, proof: Proof) -> str:
             cases = was.values_at(map(int, at)).items()
             mattering = (n for axis, n in enumerate(was.axes) if np.ptp(moves, axis=axis).any())
             where = say.situation({name: dict(cases)[name] for name in mattering})
-            move = say.move(name, float(was.mean(name)[at]), float(now.mean(name)[at]))
+            before, after = float(was.mean(name)[at]), float(now.mean(name)[at])
+            if any((before, after) == (old.values[n], x) for n, x in proof.edit.items()):
+                return ""  # the outcome is just the number that was changed
+            move = say.move(name, before, after)
             return f" With {where}, that {move}." if where else f" That {move}."
     return ""

@@ -71,6 +71,13 @@ class Proof:
             if any(map(finding.is_like, self.after.flaws(self.scenario, thorough))):
                 return f"leaves a {finding.noun} elsewhere"
         for new in self._new():
+            same = (new.scenario.name, new.kind, new.setting) == (
+                self.scenario,
+                finding.kind,
+                finding.setting,
+            )
+            if same and new.kind == "dominated":
+                return "leaves another option dominated"
             if new.kind == "fault" or new.size >= min(finding.size, 1):
                 return f"brings a {new.noun} in {new.scenario.name}"
         return ""

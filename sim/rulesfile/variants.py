@@ -1,12 +1,15 @@
 """Writes a variant as a rules file."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import PurePath
 from typing import Any
 
 import tomlkit
 from tomlkit.items import InlineTable
 
-from oddsmith.sim.errors import plain_name
+from oddsmith.sim.errors import OddsmithError, plain_name
+from oddsmith.sim.language.formula import is_name
+from oddsmith.sim.model.catalogue import key_for
 from oddsmith.sim.model.scenario import Scenario
 from oddsmith.sim.rules import SHIPPED
 from oddsmith.sim.rulesfile.rulebook import Rulebook
@@ -39,6 +42,18 @@ def rewritten(book: Rulebook, scenario: Scenario, changes: Mapping[str, Any]) ->
     """The rules as that file would give them."""
     text = variant_text(book, scenario, changes)
     return loads(text, book.file, book.declared_in_python, book.folder)
+
+
+def text_with_spreadsheet(book: Rulebook, given: str, file: str) -> tuple[str, str]:
+    """The catalogue that a file of this name is for, and the rules with `file` as its source."""
+    reading_it = (name for name, each in book.catalogues.items() if each.file == given)
+    name = next(reading_it, None) or key_for(PurePath(given).stem)
+    name = name if is_name(name) else f"sheet_{name}"
+    if name in book.catalogues and not book.catalogues[name].file:
+        raise OddsmithError(f"the rules already list the rows of {name}. Rename the spreadsheet")
+    document = tomlkit.parse(book.text)
+    _write(document, ["catalogue", name], file)
+    return name, tomlkit.dumps(document)
 
 
 def _spelling(table: Any, name: str) -> str:

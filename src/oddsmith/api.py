@@ -2,6 +2,7 @@
 
 from oddsmith.analysis.compare import Comparison
 from oddsmith.analysis.tuning import Tuning
+from oddsmith.bench.server import open_workbench
 from oddsmith.calls import (
     check,
     compare,
@@ -97,6 +98,7 @@ __all__ = [
     "minimum",
     "nearest",
     "odds",
+    "open_workbench",
     "pick",
     "plot",
     "plot_matrix",

@@ -71,7 +71,7 @@ def test_a_designer_runs_a_notebook_moves_a_slider_reloads_and_saves_twice(lab, 
             return page.locator(".widget-dropdown", has_text=label).locator("select")
 
         page.get_by_role("button", name="Knobs").click()
-        expect(page.get_by_text("Lowest target number")).to_be_visible()
+        expect(page.get_by_title("Lowest target number")).to_be_visible()
         page.get_by_role("button", name="Inputs").click()
         menu(re.compile("^Spell[^']")).select_option(label="Increase Reflexes +3")
         expect(menu("drain level")).to_have_value("Deadly")

@@ -191,6 +191,7 @@ class OneRune(Burden, Overclocking):
     "anchor.rune",
     level=Outcome("Levels of the runes, in all", "levels", good=True),
     die_bonus=Outcome("Bonus to each die of its effects", good=True),
+    heat=Outcome("Heat, from 0 for Cold"),
     strain=STRAIN,
     hours=cost("Writing time", "hours"),
     legal=LEGAL,
@@ -199,9 +200,11 @@ def rune(dice: Dice, s: OneRune) -> Outcomes:
     """What does a rune add to an anchor, and what does it take?"""
     runes = {str(s.rune): s.copies}
     overclocks = s.copies * (s.rune == "overclock")
+    heat = s.heat(overclocks, s.copies * (s.rune == "stabilizer"))
     return {
         "level": added_up(s.rune_level, runes),
-        "die_bonus": s.overclock_bonus * s.overclock_power(overclocks, s.heat(overclocks, 0)),
+        "die_bonus": s.overclock_bonus * s.overclock_power(overclocks, heat),
+        "heat": heat,
         "strain": added_up(s.rune_strain, runes),
         "hours": s.copies * s.writing_minutes(s.rune_level[s.rune], 0) / 60,
         "legal": s.holds(runes),

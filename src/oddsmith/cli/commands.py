@@ -35,6 +35,18 @@ app = Typer(
 command = partial(app.command, cls=Strict)
 
 
+@command("open")
+def open_workbench(
+    file: Annotated[
+        str | None, Argument(metavar="[FILE]", help="A rules file. Without one, pick a starter.")
+    ] = None,
+    port: Annotated[str, Option(metavar="N", help="Any free port by default.")] = "0",
+    browser: Annotated[bool, Option(help="Open the page in your browser.")] = True,
+) -> None:
+    """Open the workbench in your browser."""
+    oddsmith.open_workbench(file, port=port, browser=browser)
+
+
 @command("list")
 def list_scenarios(rules: Rules = None, shape: Shape = Format.table) -> None:
     """List the scenarios."""
