@@ -59,6 +59,10 @@ class PriceCurve:
             across, up = x - x[:, None], y - y[:, None]
             slopes = up / np.where(across, across, np.nan)
             slope = max(float(np.median(np.nanmedian(slopes, axis=1))), 0)
+            # Prices in coarse steps are mostly tied, and then the others tell how they rise.
+            differing = slopes[(up != 0) & (across != 0)]
+            if not slope and (y != np.median(y)).sum() > 1 and len(differing):
+                slope = max(float(np.median(differing)), 0)
         least = min(prices.min(), finest_step(prices))
         return cls(scales, slope, float(np.median(y - slope * x)), least)
 

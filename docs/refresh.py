@@ -1,12 +1,16 @@
 """Rewrites what is generated: `pages`, `pictures` or `notebooks`. The Makefile runs it."""
 
 import re
+import shutil
+import signal
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import nbformat
 from nbclient import NotebookClient
+from playwright.sync_api import sync_playwright
 
 import oddsmith
 from oddsmith.analysis.words import figure
@@ -88,8 +92,29 @@ def pictures() -> None:
     )
     (DOCS / "curve.png").write_bytes(encoded(share_legend(drawn), "png", dpi=120))
     sample = oddsmith.report(None, DOCS / "sample.pdf")
-    command = ["pdftoppm", "-png", "-singlefile", "-r", "70", "-f", "5"]
+    command = ["pdftoppm", "-png", "-singlefile", "-r", "70", "-f", "1"]
     subprocess.run([*command, sample, DOCS / "page"], check=True)
+    workbench_picture()
+
+
+def workbench_picture() -> None:
+    """Needs Chromium."""
+    command = [sys.executable, "-m", "oddsmith", "open", "--no-browser"]
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server,
+        sync_playwright() as playwright,
+    ):
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 1280, "height": 700})
+        page.goto(re.search(r"http\S+", server.stdout.readline())[0])
+        page.wait_for_function("window.socket?.connected")
+        page.get_by_role("button", name="Attacks with advantage").click()
+        knob = page.locator(".controls > :last-child .q-slider__track-container").first
+        knob.press("ArrowRight")
+        page.wait_for_timeout(3000)
+        page.screenshot(path=DOCS / "workbench.png")
+        server.send_signal(signal.SIGINT)
 
 
 def notebooks() -> None:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from oddsmith.analysis.findings.small_edits import editable
 from oddsmith.analysis.grid import failures_told
 from oddsmith.analysis.method import Method
 from oddsmith.analysis.rank import weightiest_settings
@@ -54,6 +55,7 @@ class Looker:
 
     _quick: set[str] = field(default_factory=set)
     _sampled: set[str] = field(default_factory=set)
+    _slow_curves: set[tuple[str, str]] = field(default_factory=set)
     _ordered: str = ""
     _known: dict[str, Any] = field(default_factory=dict)
 
@@ -73,9 +75,11 @@ class Looker:
             yield self._look(versions, outcome, _ROUGH)
         yield (look := self._look(versions, outcome, fine))
         if across and all(across in each.settings for each in versions.values()):
-            drawn, faults = self._curve(
-                versions, outcome, across, replace(fine, trials=fine.trials // 10)
-            )
+            rough = _lively(progress, False) if (now.name, across) in self._slow_curves else fine
+            began, rough = time.perf_counter(), replace(rough, trials=rough.trials // 10)
+            drawn, faults = self._curve(versions, outcome, across, rough)
+            if time.perf_counter() - began > 5 * _QUICK:
+                self._slow_curves.add((now.name, across))
             look = look._replace(curve=drawn, basis=f"{look.basis} {faults}")
         yield look._replace(finished=True)
 
@@ -84,11 +88,8 @@ class Looker:
     ) -> Iterator[list[str]]:
         """The settings that matter, most first: once for a scenario, if it is quick to play."""
         if scenario.name != self._ordered and scenario.name in self._quick:
-            knobs = [
-                name
-                for name in names
-                if scenario.settings[name].kind == "knob" or not scenario.shipped_in
-            ]
+            movable = editable(scenario) if scenario.shipped_in else names
+            knobs = [name for name in names if name in movable]
             found = weightiest_settings(scenario, _lively(progress), knobs)
             self._ordered = scenario.name
             yield [name for name in knobs if scenario.settings[name].role == "entry"] + found
@@ -147,6 +148,9 @@ class Looker:
                     failures_told(each, grid.failures, "point"),
                 )
         chance = now.outcomes[name].yes_no
+        faults += f" The curve has about {method.trials:,} trials a point." * (
+            grid.method == "sampled"
+        )
         if word := now.outcomes[name].word:
             faults = f"The curve is the chance of “{word}”. {faults}"
         if isinstance(now.settings[across], Amount):

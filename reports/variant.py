@@ -11,6 +11,7 @@ from oddsmith.analysis.sweeps import survey
 from oddsmith.sim.errors import OddsmithError, at
 from oddsmith.sim.model.scenario import Scenario
 from oddsmith.sim.model.settings import Amount, Choice
+from oddsmith.sim.model.targets import offered
 from oddsmith.sim.rulesfile.rulebook import Rulebook
 from oddsmith.sim.rulesfile.variants import rewritten
 
@@ -28,8 +29,11 @@ class Variant:
 
     @property
     def opened(self) -> Scenario:
-        """As the file has it."""
-        return self.book.scenario(self.name)
+        """As the file has it. What a target offers to try is a number's usual range."""
+        scenario = self.book.scenario(self.name)
+        offers = offered(self.book.targets_for(self.name, None, {})).items()
+        ranges = {n: sorted({*xs}) for n, xs in offers if isinstance(scenario.settings[n], Amount)}
+        return replace(scenario, ranges={**ranges, **scenario.ranges})
 
     @property
     def scenario(self) -> Scenario:

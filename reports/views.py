@@ -130,14 +130,15 @@ def play(method: Method, variant: Variant) -> list[Block]:
 
 def trial(method: Method, variant: Variant, seed: int) -> list[Block]:
     told = story.story(variant.scenario, {}, seed)
-    steps, ends = (told[(told["outcome"] == "") == is_step] for is_step in (True, False))
+    ends = told[told["outcome"] != ""][["step", "told"]].to_numpy()
+    steps, last = [], ""
+    for row in told[told["outcome"] == ""].to_dict("records"):
+        step = row["step"].removeprefix(f"{row['part']}: ")
+        steps.append([row["part"] * (row["part"] != last), step, row["rolled"], row["told"]])
+        last = row["part"]
     return [
-        blocks.table(
-            ["Outcome", "Result"], ends[["step", "told"]].to_numpy(), [1, 1], note=f"Seed {seed}."
-        ),
-        blocks.table(
-            ["Step", "Rolled", "Result"], steps[["step", "rolled", "told"]].to_numpy(), [1, 1, 1]
-        ),
+        blocks.table(["Outcome", "Result"], ends, [1, 1], note=f"Seed {seed}."),
+        blocks.table(["", "Step", "Rolled", "Result"], steps, [1, 1, 1, 1]),
     ]
 
 

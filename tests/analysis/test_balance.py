@@ -65,6 +65,12 @@ def test_outliers_do_not_drag_the_curve(rules_file, curve):
     assert list(found["verdict"][[3, 7]]) == ["rip-off", "bargain"]
 
 
+def test_a_list_whose_prices_are_mostly_tied_still_rises(rules_file):
+    found = oddsmith.price("buy", rules=shop(rules_file, [10, 10, 10, 10, 10, 10, 20, 20]))
+    assert found["fair_cost"].is_monotonic_increasing
+    assert list(found["verdict"][-2:]) == ["fair", "fair"]
+
+
 def test_a_list_too_short_for_a_curve_is_refused(rules_file):
     with pytest.raises(oddsmith.OddsmithError, match="needs 3 options"):
         oddsmith.price("buy", rules=shop(rules_file, [1, 2]))

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Iterator
 from functools import partial
-from os.path import commonprefix
 
 from nicegui import ui
 
@@ -60,7 +59,8 @@ class Editor:
         """Shows what was changed from elsewhere, and where."""
         if (old := self._seen) != (new := self._tab.draft.text):
             self._box.value = self._seen = new
-            self._box.reveal_line(commonprefix([old, new]).count("\n") + 1)
+            pairs = enumerate(zip(old.split("\n"), lines := new.split("\n"), strict=False), 1)
+            self._box.reveal_line(next((n for n, (a, b) in pairs if a != b), len(lines)))
 
     def _follow(self) -> None:
         self.catch_up()
@@ -74,7 +74,7 @@ class Editor:
         self._marked, line = slip, line_of(self._seen, slip) if slip else None
         self._box.decorations = [{"kind": "line", "line": line, "class": "slip"}] if line else []
         self._box.line_tooltips = {line: slip} if line else {}
-        self._trouble.text = f"Line {line}: {slip}" if line else slip
+        self._trouble.text = f"Line {line}: {slip}" if line and f"line {line}" not in slip else slip
         self._trouble.set_visibility(bool(slip))
 
     def _dice_box(self) -> None:

@@ -14,6 +14,8 @@ from oddsmith.sim.evaluate.runner import Progress, Runner
 
 T = TypeVar("T")
 
+_BREATH = 0.1  # seconds in which a slider that is still moving makes the next step needless
+
 
 class StaleError(Exception):
     """The work was stopped, or something newer was asked for."""
@@ -44,6 +46,7 @@ class Latest:
                 ):
                     show(found)
                     shown = True
+                    await asyncio.sleep(_BREATH * (turn == self._turn))
             except StaleError:
                 return
 

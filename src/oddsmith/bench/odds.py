@@ -11,6 +11,7 @@ from oddsmith.reports.looks import SAVED, Look, Looker, Series
 from oddsmith.reports.style import COLOURS, GREY
 from oddsmith.sim.errors import OddsmithError
 from oddsmith.sim.evaluate.runner import Progress
+from oddsmith.sim.rules import SHIPPED
 
 _PERCENT = "share => share == null ? '' : +(100 * share).toPrecision(3) + '%'"
 _FIGURE = "value => value == null ? '' : (+value.toPrecision(4)).toLocaleString('en')"
@@ -20,7 +21,7 @@ class Odds:
     def __init__(self, tab: Tab, mark: Callable[[str], None]) -> None:
         self._tab, self._mark, self._looker = tab, mark, Looker()
         self._menus_for: tuple[Any, ...] = ()
-        self._tiles = ui.element().classes("tiles").props("role=status")
+        self._tiles = ui.element().classes("tiles").props("role=status tabindex=0")
         with ui.element().classes("charts"):
             with ui.element():
                 self._outcome = _menu("Show", self._draw)
@@ -36,7 +37,14 @@ class Odds:
         if self._tab.slip:
             return
         scenario = self._tab.variant.scenario
-        outcomes = {name: each.label for name, each in scenario.declared.items()}
+        asked = [
+            x
+            for each in SHIPPED.values()
+            for x in each.contents.charts
+            if x.scenario == scenario.name
+        ]
+        names = [*(name for each in asked for name in each.outcomes), *scenario.declared]
+        outcomes = {name: scenario.declared[name].label for name in names}
         across = {name: scenario.settings[name].label for name in self._controls.names()}
         if (menus := (scenario.name, outcomes, across)) != self._menus_for:
             same = self._menus_for[:1] == menus[:1]
