@@ -77,6 +77,12 @@ class Grid:
         trials, played, cut_off = (x[at, ...] for x in (self.trials, self.played, self.cut_off))
         return Grid(scenario, dict(others), statistics, trials, played, cut_off)
 
+    def some(self, axes: Axes, rows: Array) -> "Grid":
+        """These of its points, as a grid along one setting."""
+        statistics = {name: found[:, rows] for name, found in self.statistics.items()}
+        trials, played, cut_off = (x[rows] for x in (self.trials, self.played, self.cut_off))
+        return Grid(self.scenario, axes, statistics, trials, played, cut_off, None, self.failures)
+
     def averaged_over(self, count: int) -> "Grid":
         """Without its last so many axes, whose cells count evenly."""
         last = tuple(range(-count, 0))

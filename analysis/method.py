@@ -5,7 +5,6 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
-from itertools import starmap
 from typing import Any, NamedTuple, TypedDict, TypeVar, Unpack
 
 import numpy as np
@@ -29,6 +28,7 @@ TRIALS = 1_000_000
 SEED = 1
 
 _FEWEST = 10_000
+_PLENTY = 8  # jobs
 
 
 class Options(TypedDict, total=False):
@@ -139,19 +139,17 @@ class Method:
         """For a part of some larger work, which reports its own progress."""
         return replace(self, runner=replace(self.runner, progress=None))
 
-    def alone(self) -> "Method":
-        """For one job among many: on one core, and with nothing remembered or spent."""
-        return replace(self, runner=Runner(1), memory=Memory(), meter=Meter())
+    def afresh(self) -> "Method":
+        """For one job among many, with nothing remembered or spent."""
+        return replace(self.quietly(), memory=Memory(), meter=Meter())
 
-    def share_out(self, work: Callable[..., T], jobs: Sequence[Any], slow: bool) -> Iterator[T]:
-        """`work(method, *job)` for each. Each starts afresh, so slow ones can go to other cores."""
-        spread = slow and not self.runner.executor
-        methods = (
-            self.alone() if spread else replace(self.alone(), runner=self.runner) for _ in jobs
-        )
-        tasks = [(work, method.quietly(), job) for method, job in zip(methods, jobs, strict=True)]
-        done = self.runner.in_processes(_metered, tasks) if spread else starmap(_metered, tasks)
-        for result, meter in done:
+    def share_out(self, work: Callable[..., T], jobs: Sequence[Any]) -> Iterator[T]:
+        """`work(method, *job)` for each. Each starts afresh, so it can go to any core."""
+        tasks = [(work, self.afresh(), job) for job in jobs]
+        if len(tasks) >= _PLENTY and not self.runner.executor:  # then threads would only jostle
+            tasks = [(work, replace(each, runner=Runner(1)), job) for work, each, job in tasks]
+        for result, meter in self.runner.in_processes(_metered, tasks):
+            self.meter.spent += meter.spent
             for scenario, shares in meter.cut_off.items():
                 self.meter.note_cut_off(scenario, shares)
             yield result

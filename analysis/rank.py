@@ -1,13 +1,14 @@
 """Which settings move an outcome most. Rules are staircases, so each takes one real step."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from oddsmith.analysis.compare import size_of
-from oddsmith.analysis.grid import Grid, failures_told, labels, thinned
+from oddsmith.analysis.grid import Axes, Grid, failures_told, labels, thinned
 from oddsmith.analysis.method import Method
 from oddsmith.analysis.statistics import SAME
 from oddsmith.analysis.sweeps import survey
@@ -19,6 +20,7 @@ from oddsmith.sim.model.settings import Amount
 COLUMNS = ["outcome", "setting", "role", "now", "to", "before", "after", "change", "size", "method"]
 
 
+_AT_ONCE = 50  # entries
 _SLIGHT = 1e-9  # a setting that moves nothing still matters if it can break the rule
 
 
@@ -32,12 +34,18 @@ def rank(
     )
     axes = {name: scenario.settings[name].neighbours(scenario.values[name]) for name in names}
     base, rows, failures = survey(scenario, {}, method.quietly(), outcomes), [], []
-    for done, (name, moves) in enumerate(axes.items(), 1):
-        if moves:
-            grid = survey(scenario, {name: moves}, method.quietly(), outcomes, tolerant=True)
-            rows += list(_moves(base, grid, name))
-            failures += grid.failures
-        method.runner.tell(done, len(axes))
+    # What proved too large to count at the defaults gets no second try.
+    method = replace(method, exact=False) if base.method == "sampled" else method
+    moving = {name: moves for name, moves in axes.items() if moves}
+    entries = [name for name in moving if _is_entry(scenario, name) and base.method == "exact"]
+    entries = entries if len(entries) > _AT_ONCE else []
+    groups = [[name] for name in moving if name not in entries]
+    groups += [entries[at : at + _AT_ONCE] for at in range(0, len(entries), _AT_ONCE)]
+    jobs = [(scenario, {name: moving[name] for name in group}, outcomes) for group in groups]
+    for done, grids in enumerate(method.share_out(_moved, jobs), 1):
+        rows += [row for grid in grids for row in _moves(base, grid, *grid.axes)]
+        failures += [each.against(scenario) for each in grids[0].failures]
+        method.runner.tell(done, len(jobs))
     order = list(base.statistics)
     rows.sort(key=lambda row: (order.index(row["outcome"]), -abs(row["change"])))
     frame = pd.DataFrame(rows, columns=COLUMNS)
@@ -46,6 +54,20 @@ def rank(
     frame.attrs = labels(scenario, axes, order)
     frame.attrs["faults"] = failures_told(scenario, failures, "move")
     return frame
+
+
+def _is_entry(scenario: Scenario, name: str) -> bool:
+    return scenario.settings[name].role == "entry" and isinstance(scenario.settings[name], Amount)
+
+
+def _moved(method: Method, scenario: Scenario, moves: Axes, outcomes: Sequence[str]) -> list[Grid]:
+    """A grid for each setting's moves. Those of a long table share one play of the rule."""
+    axes = {name: [scenario.values[name], *values] for name, values in moves.items()}
+    places = [(axis, at + 1) for axis, xs in enumerate(moves.values()) for at in range(len(xs))]
+    points = np.zeros((len(places), len(axes)), int)
+    points[range(len(places)), [axis for axis, _ in places]] = [at for _, at in places]
+    whole = survey(scenario, axes, method, outcomes, tolerant=True, points=points)
+    return [whole.some({name: moves[name]}, points[:, at] > 0) for at, name in enumerate(axes)]
 
 
 def _moves(base: Grid, grid: Grid, name: str) -> Iterator[dict[str, Any]]:

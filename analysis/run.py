@@ -4,24 +4,25 @@ import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-import pandas as pd
 
 from oddsmith.analysis.method import Measured, Method, cut_off_told, exactly
 from oddsmith.analysis.statistics import Statistics, wilson
 from oddsmith.analysis.words import sentence
 from oddsmith.sim import limits
-from oddsmith.sim.errors import TooLargeError, TooManyStatesError, find
+from oddsmith.sim.errors import TooManyStatesError, find
 from oddsmith.sim.evaluate.enumerator import enumerate_outcomes
-from oddsmith.sim.evaluate.sampler import Sampler
 from oddsmith.sim.evaluate.tally import Tally
 from oddsmith.sim.graph.number import CUT_OFF
 from oddsmith.sim.graph.primitives import Array
 from oddsmith.sim.graph.program import Program
 from oddsmith.sim.model.scenario import Scenario
 from oddsmith.sim.rules.dice import Dice
+
+if TYPE_CHECKING:  # pandas takes longer to load than a one-line question takes to answer
+    import pandas as pd
 
 
 @dataclass(frozen=True, repr=False)
@@ -85,8 +86,10 @@ class Run:
         name = next(iter(self.tallies)) if outcome is None else self.scenario.outcome_named(outcome)
         return self.measured.statistics(name)
 
-    def summary(self) -> pd.DataFrame:
+    def summary(self) -> "pd.DataFrame":
         """A row for each outcome: its mean, the 95% interval of the mean, and its spread."""
+        import pandas as pd
+
         index = pd.Index(list(self.tallies), name="outcome")
         return pd.DataFrame([self.statistics(name) for name in self.tallies], index)
 
@@ -96,24 +99,26 @@ class Run:
 
     def distribution(self, outcome: str | None = None) -> "pd.Series[float]":
         """The chance of each value, or of each word in the order written."""
-        name = self._named(outcome)
+        import pandas as pd
+
+        values, chances = self.chances(name := self._named(outcome))
+        return pd.Series(chances, pd.Index(values, name="value"), name=name)
+
+    def chances(self, name: str) -> tuple[Array, Array]:
+        """The same as two arrays."""
         if name in self.scenario.outcomes:
             values, weights = self.measured.meaningful(name)
-            index = pd.Index(_tidy(values), name="value")
-            return pd.Series(weights / (weights.sum() or 1), index, name=name)
-        words = {
-            self.scenario.outcomes[x].word: self.mean(x)
-            for x in self.scenario.outcomes_named([name])
-        }
-        return pd.Series(words, name=name).rename_axis("value").dropna()
+            return tidy(values), weights / (weights.sum() or 1)
+        words = self.scenario.outcomes_named([name])
+        chances = np.array(list(map(self.mean, words)))
+        values = np.array([self.scenario.outcomes[each].word for each in words], object)
+        return values[~np.isnan(chances)], chances[~np.isnan(chances)]
 
-    def table(self, outcome: str | None = None) -> pd.DataFrame:
+    def table(self, outcome: str | None = None) -> "pd.DataFrame":
         """The chance of exactly, at least and at most each value."""
         exactly = self.distribution(outcome)
-        at_least = exactly[::-1].cumsum()[::-1].clip(upper=1)
-        at_most = exactly.cumsum().clip(upper=1)
-        at_least.iloc[:1] = at_most.iloc[-1:] = 1
-        table = pd.DataFrame({"exactly": exactly, "at_least": at_least, "at_most": at_most})
+        at_least, at_most = tails(exactly.to_numpy())
+        table = exactly.to_frame("exactly").assign(at_least=at_least, at_most=at_most)
         if self.trials:
             first = self.scenario.outcomes_named([exactly.name])[0]
             trials = int(self.measured.meaningful(first).counts.sum())
@@ -139,7 +144,9 @@ class Run:
 
     def _as_dict(self, name: str, row: dict[str, float]) -> dict[str, Any]:
         found: dict[str, Any] = {key: None if math.isnan(x) else x for key, x in row.items()}
-        found["distribution"] = list(map(list, self.distribution(name).items()))
+        found["distribution"] = list(
+            map(list, zip(*(x.tolist() for x in self.chances(name)), strict=True))
+        )
         given = {**self.scenario.outcomes, **self.scenario.declared}[name].given
         return found | {"given": given} if given else found
 
@@ -153,29 +160,14 @@ class Run:
         return find("outcome", outcome, [*scenario.outcomes, *scenario.declared])
 
 
-def each_trial(scenario: Scenario, trials: int, seed: int) -> pd.DataFrame:
-    """The very trials that a run with this count and seed adds up."""
-    if trials > limits.TRIAL_ROWS:
-        raise TooLargeError(f"a table of trials has at most {limits.TRIAL_ROWS:,} rows")
-    sampler = Sampler.checked(Program.of(scenario.play(Dice())), trials)
-    found = sampler.each_trial(seed, range(trials))
-    columns: dict[str, Any] = {}
-    for name, outcome in scenario.declared.items():
-        if outcome.words:
-            marks = np.array([found[word] == 1 for word in scenario.outcomes_named([name])])
-            codes = np.where(marks.any(axis=0), marks.argmax(axis=0), -1)
-            columns[name] = pd.Categorical.from_codes(codes, pd.Index(outcome.words))
-        elif outcome.yes_no:
-            flags = pd.Series(found[name], dtype=float)
-            columns[name] = flags.astype("boolean" if outcome.given else bool)
-        else:
-            columns[name] = _tidy(found[name])
-    if CUT_OFF in found:
-        columns["cut_off"] = found[CUT_OFF].astype(bool)
-    return pd.DataFrame(columns).rename_axis("trial")
+def tails(chances: Array) -> tuple[Array, Array]:
+    """The chance of at least each value, and of at most."""
+    at_least, at_most = chances[::-1].cumsum()[::-1].clip(max=1), chances.cumsum().clip(max=1)
+    at_least[:1] = at_most[-1:] = 1
+    return at_least, at_most
 
 
-def _tidy(values: Array) -> Array:
+def tidy(values: Array) -> Array:
     """Whole numbers as int64, so that they neither print as floats nor wrap in later sums."""
     small = np.abs(values).max(initial=0) < 2**53
     whole = values.dtype.kind == "i" or (small and (values % 1 == 0).all())

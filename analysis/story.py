@@ -158,19 +158,3 @@ def worked_example(scenario: Scenario) -> tuple[Scenario, dict[str, Any]]:
         raise OddsmithError(f"{scenario.name} has no example with printed rolls")
     rolls = {name: x for each in chosen for name, x in {**each.assumed, **each.rolls}.items()}
     return scenario.changed({**chosen[0].settings, **scenario.changes}), rolls
-
-
-def rolls_made(scenario: Scenario) -> list[Event]:
-    dice = Replay(by_turn=False)
-    dice.plays_best = False
-    scenario.play(dice)
-    # A loop's turn may be played more than once before it is recorded.
-    return list({event.label: event for event in dice.story if event.rolled}.values())
-
-
-def rolls_in_words(scenario: Scenario) -> list[str]:
-    """What a scenario rolls, a line for each roll."""
-    try:
-        return [f"{event.label}: {event.rolled}" for event in rolls_made(scenario)]
-    except OddsmithError as error:
-        return [f"nothing, since it cannot be played. {error}"]

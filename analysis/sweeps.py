@@ -9,7 +9,7 @@ import math
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import islice, product
 from typing import Any, TypeAlias
 
@@ -65,6 +65,33 @@ def survey(
     method.meter.note_cut_off(scenario.name, cut_off)
     grid.failures.sort(key=lambda each: [axes[n].index(x) for n, x in each.settings.items()])
     return grid
+
+
+def _traced(
+    method: Method,
+    scenario: Scenario,
+    outcomes: Iterable[str],
+    dice: Dice,
+    varying: Mapping[str, Number] | None = None,
+) -> Program:
+    method.meter.spent += 300_000 + 8_000 * len(scenario.settings)
+    program = Program.of(scenario.play(dice, varying, outcomes))
+    method.meter.spent += 15_000 * program.size + dice.effort
+    return program
+
+
+def _sampled(
+    method: Method,
+    scenario: Scenario,
+    outcomes: Sequence[str],
+    why: TooManyStatesError | None,
+    program: Program | None,
+) -> Cell | OddsmithError:
+    try:
+        program = program or _traced(method, scenario, outcomes, Dice())
+        return _cell(method.instead_of_exact(program, why) if why else method.sample(program))
+    except OddsmithError as error:
+        return error
 
 
 def _attempt(program: Program, work: int) -> dict[str, Spread] | OddsmithError:
@@ -210,10 +237,8 @@ class _Survey:
     def _program(self, block: Block, varying: Mapping[str, Number] | None = None) -> Program:
         if program := self._traced.get(key := _key(block)):
             return program
-        scenario = self._at_first_cell(block)
-        self.method.meter.spent += 300_000 + 8_000 * len(scenario.settings)
-        program = Program.of(scenario.play(dice := Dice(), varying, self.grid.statistics))
-        self.method.meter.spent += 15_000 * program.size + dice.effort
+        scenario, dice = self._at_first_cell(block), Dice()
+        program = _traced(self.method, scenario, self.grid.statistics, dice, varying)
         self.costly |= bool(dice.choices)
         if _size(block) == 1:
             self._traced[key] = program
@@ -254,14 +279,27 @@ class _Survey:
 
     def _sample(self, cells: Iterable[Block], why: TooManyStatesError | None = None) -> None:
         method = self.method.quietly()
-        sample = partial(method.instead_of_exact, error=why) if why else method.sample
-        for cell in self._pool(list(cells)) if method.pooled and not why else cells:
-            if method.exact is None:
-                method.memory.too_large.add(self.grid.scenario.name)
-            try:
-                self._store_cell(cell, self._recalled(cell) or _cell(sample(self._program(cell))))
-            except OddsmithError as error:
-                self._fail(cell, error)
+        if method.exact is None:
+            method.memory.too_large.add(self.grid.scenario.name)
+        cells = self._pool(list(cells)) if method.pooled and not why else list(cells)
+        known = list(map(self._recalled, cells))
+        jobs = [
+            (
+                self._at_first_cell(cell),
+                list(self.grid.statistics),
+                why,
+                self._traced.get(_key(cell)),
+            )
+            for cell, found in zip(cells, known, strict=True)
+            if not found
+        ]
+        sampled = method.share_out(_sampled, jobs)
+        for cell, recalled in zip(cells, known, strict=True):
+            if isinstance(found := recalled or next(sampled), OddsmithError):
+                self._fail(cell, found)
+            else:
+                self._store_cell(cell, found)
+        next(sampled, None)
 
     def _pool(self, cells: list[Block]) -> list[Block]:
         """Sample together those that can be, and give back the rest."""

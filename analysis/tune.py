@@ -35,7 +35,9 @@ class Search:
     def __post_init__(self) -> None:
         judge = self.judge
         if not judge.vary:
-            raise OddsmithError("name at least one setting to vary")
+            raise OddsmithError(
+                "name at least one setting to vary, with --vary or in the target's vary"
+            )
         if len(judge.vary) > limits.TUNED:
             raise TooLargeError(
                 f"{len(judge.vary):,} settings are past the limit of {limits.TUNED} for a search. "

@@ -7,7 +7,7 @@ import pandas as pd
 
 from oddsmith.analysis.commands import assignment, shell_word
 from oddsmith.analysis.findings.finding import Finding
-from oddsmith.analysis.findings.search import FEW, Cause, Inspection
+from oddsmith.analysis.findings.search import Cause, Inspection
 from oddsmith.analysis.fixes import Fix, fix_for
 from oddsmith.analysis.method import Method
 from oddsmith.analysis.words import sentence
@@ -32,9 +32,8 @@ def verdicts(
     causes = inspection.causes(subjects)
     found = [Fix("")] * len(causes)
     method, sought = inspection.method, [cause.finding for cause in causes[:fixes]]
-    shipped = sum(bool(each.scenario.shipped_in) for each in sought)
-    jobs = [(inspection.under(method.alone(), [x.scenario.name]), x) for x in sought]
-    for at, fix in enumerate(method.share_out(_fix, jobs, shipped > FEW)):
+    jobs = [(inspection.under(method.afresh(), [x.scenario.name]), x) for x in sought]
+    for at, fix in enumerate(method.share_out(_fix, jobs)):
         found[at] = fix
         inspection.progress(at + 1, len(sought))
     rows = [_row(inspection.book, *pair) for pair in zip(causes, found, strict=True)]

@@ -134,7 +134,9 @@ class Wording:
             return self.number(name, round(value, 4) or value) if blurs else glance(value, outcome)
         places = max(1 - math.floor(math.log10(abs(value))), 0)
         blurs = 0 < among < 2 * 10**-places
-        return self.value(name, value if blurs else round(value, places))
+        return self.value(
+            name, round(value + 1e-12, places + blurs) if among >= 0.2 * 10**-places else value
+        )
 
     def gap(self, name: str, size: float) -> str:
         """A difference: between chances, in points."""

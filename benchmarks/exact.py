@@ -7,7 +7,7 @@ import oddsmith
 from benchmarks.other_peers import icepool_sweep
 from benchmarks.timing import against, best, table
 from oddsmith.sim.dice import odds, tables
-from oddsmith.sim.rules.shadowrun import dice
+from oddsmith.sim.dice import success_test as dice
 
 
 def forget():

@@ -1,7 +1,6 @@
 """A rule set's chapter: a chart for each question, its characters and its card."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import cycle
 
 import numpy as np
@@ -22,6 +21,8 @@ from oddsmith.reports.web.sliders import Sliders
 from oddsmith.sim.model.contents import Question
 from oddsmith.sim.model.ruleset import RuleSet
 from oddsmith.sim.model.scenario import Scenario
+
+_CHARACTER_ROWS = 90  # with many characters, each gets only the first few outcomes
 
 
 def chapter(study: Study, rules: RuleSet) -> Iterator[Block]:
@@ -48,17 +49,8 @@ def chapter(study: Study, rules: RuleSet) -> Iterator[Block]:
 
 
 def odds_card(study: Study, rules: RuleSet) -> Iterator[Block]:
-    card = study.card(rules)
-    if not rules.contents.tables:  # a heatmap has its numbers already
-        mapped = [x for x in study.questions(rules) if x.kind == "heatmap"]
-        card = [_without(question, mapped) for question in card]
-    if card := [question for question in card if question.outcomes]:
+    if card := study.card(rules):
         yield blocks.card(f"Odds card: {rules.title}", _card_tables(study, card))
-
-
-def _without(table: Question, charts: Sequence[Question]) -> Question:
-    drawn = [name for each in charts if {*each.vary} == {*table.vary} for name in each.outcomes]
-    return replace(table, outcomes=[name for name in table.outcomes if name not in drawn])
 
 
 def _at_the_defaults(study: Study, scenario: Scenario, sliders: Sliders | None) -> Iterator[Block]:
@@ -100,18 +92,23 @@ def _characters(study: Study, rules: RuleSet) -> list[tuple[str, ...]]:
     """How each character fares on each outcome that the chapter charts."""
     asked = [(q.scenario, name) for q in study.questions(rules) for name in q.outcomes]
     asked = asked or [(each.name, name) for each in rules.scenarios for name in each.outcomes]
+    asked = list(dict.fromkeys(asked))[
+        : max(_CHARACTER_ROWS // (len(study.book.characters) or 1), 2)
+    ]
     rows: dict[tuple[str, str], list[str]] = {}
-    for scenario_name, name in dict.fromkeys(asked):
-        scenario = study.book.scenario(scenario_name)
-        outcome, versions = scenario.outcomes[name], [study.before(scenario), scenario]
+    for scenario in (study.book.scenario(each) for each in dict(asked)):
+        names = [name for each, name in asked if each == scenario.name]
+        versions = [each for each in (study.before(scenario), scenario) if each]
         for character in study.book.cast(scenario):
-            played = (study.book.played_by(character, each) for each in versions if each)
-            grids = (survey(each, {}, study.method, [name], tolerant=True) for each in played)
-            means = [
-                "cannot be played" if grid.failures else bare(float(grid.mean(name)), outcome)
-                for grid in grids
-            ]
-            rows.setdefault((character, with_unit(outcome)), means)
+            played = (study.book.played_by(character, each) for each in versions)
+            grids = [survey(each, {}, study.method, names, tolerant=True) for each in played]
+            for name in names:
+                outcome = scenario.outcomes[name]
+                means = [
+                    "cannot be played" if x.failures else bare(float(x.mean(name)), outcome)
+                    for x in grids
+                ]
+                rows.setdefault((character, with_unit(outcome)), means)
     order = list(study.book.characters)
     return [(*who, *rows[who]) for who in sorted(rows, key=lambda who: order.index(who[0]))]
 
@@ -146,6 +143,8 @@ def _card_table(study: Study, title: str, names: Sequence[str], grid: Grid) -> B
         [say.option(down, value), *map(glance, row, cycle(outcomes))]
         for value, row in zip(axes[down], means, strict=True)
     ]
+    if len(rows) > 1 and (means == means[0]).all():
+        rows = [["Any", *rows[0][1:]]]
     forbidden = "The rules do not allow the cases marked n/a. " * bool(grid.forbidden().any())
     return blocks.table(
         [short(scenario.settings[down].label), *columns],

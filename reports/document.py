@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from oddsmith.analysis.choice_points import makes_choices
 from oddsmith.analysis.method import Method
 from oddsmith.analysis.words import listed
 from oddsmith.reports import blocks, pdf, web
@@ -18,15 +17,12 @@ from oddsmith.reports.study import Study
 from oddsmith.reports.summary import cautions, changes, cut_short, main_results
 from oddsmith.reports.targets import target_verdicts
 from oddsmith.sim.errors import OddsmithError, find
-from oddsmith.sim.graph.program import Program
-from oddsmith.sim.model.scenario import Scenario
-from oddsmith.sim.rules.dice import Dice
 from oddsmith.sim.rulesfile.rulebook import Rulebook, Subject
 
 _THINNING = 25  # a chart of a long fight has a hundred points, and needs only two digits of each
 _MOST_VERDICTS = 5
 _MOST_FLAWS = 4  # on page one
-_WORTH_PROCESSES = 6  # scenarios
+_SHORT = 6  # scenarios. A longer report has a table of contents
 
 
 def write_report(
@@ -51,10 +47,9 @@ def _document(study: Study, method: Method) -> dict[str, Any]:
     each_gets = -(-(_MOST_FLAWS - study.is_short) // count)
     jobs: list[tuple[Any, ...]] = [(_flaws, at, each_gets) for at in range(count)]
     jobs += [(_chapter, at) for at in range(count)]
-    slow = len(study.scenarios) > _WORTH_PROCESSES or any(map(_has_loops, study.scenarios.values()))
-    blank, done = replace(study, method=study.method.alone()), []
+    blank, done = replace(study, method=study.method.afresh()), []
     tasks = [(blank, *job) for job in (*jobs, (_opening,), (_reference,))]
-    for part in study.method.share_out(_section, tasks, slow):
+    for part in study.method.share_out(_section, tasks):
         done.append(part)
         method.runner.tell(len(done), len(tasks))
     found, chapters, (opening, (warnings, front, back)) = done[:count], done[count:-2], done[-2:]
@@ -70,14 +65,10 @@ def _document(study: Study, method: Method) -> dict[str, Any]:
     return {
         "title": study.book.title or ("House rules, by the odds" if count > 2 else listed(titles)),
         "subtitle": f"Playtest report: {listed(titles)}",
-        "long": len(study.scenarios) > _WORTH_PROCESSES and count > 1,
+        "long": len(study.scenarios) > _SHORT and count > 1,
         "summary": summary,
         "body": [*body, *(front if count == 1 else ()), *back],
     }
-
-
-def _has_loops(scenario: Scenario) -> bool:
-    return makes_choices(scenario) or Program.of(scenario.play(Dice())).has_loops
 
 
 def _section(method: Method, study: Study, write: Callable[..., Any], *details: Any) -> Any:

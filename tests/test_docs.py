@@ -7,7 +7,7 @@ from pypdf import PdfReader
 
 import oddsmith
 from docs import refresh
-from oddsmith.cli import app
+from oddsmith.cli.commands import app
 from oddsmith.sim import limits
 from oddsmith.sim.graph.program import Program
 from oddsmith.sim.rules import SHIPPED

@@ -18,6 +18,8 @@ from oddsmith.sim.model.scenario import Scenario
 from oddsmith.sim.model.settings import Amount
 
 _PER_CHANGE = 0.6  # a flaw counts for less with each thing that must differ for it to show
+_STILL_A_CLIFF = 0.7  # of its height
+_STILL_A_WALL = 0.475  # from even odds
 _STILL_A_RULE = 0.1  # a fix should leave this much of what the input does
 
 
@@ -125,8 +127,8 @@ class _Flaw:
         for line in lines_in(grid, was.setting, changes=was.changes, fine=was.fine):
             if line.name != was.name:
                 continue
-            if self.kind == "cliff" and max(line.jumps) >= max(was.jumps) + line.noise:
-                return np.inf  # so sheer a drop might pass for a plain threshold
+            if only_moved := self._only_moved(line):
+                return only_moved
             alike = replace(line, as_read=was.as_read, rolled=was.rolled)
             if mark := ALONG_A_NUMBER[self.kind](alike):
                 return mark.size
@@ -139,6 +141,16 @@ class _Flaw:
             does_only_harm = self.kind == "reversal" and {*self.mark[1:]} == {0, len(was.y) - 1}
             return np.inf if levelled_down else 0 if does_only_harm else BLUNT
         return np.inf
+
+    def _only_moved(self, line: Line) -> float:
+        """More than 0 if the flaw is still there, though it has slipped from under its detector."""
+        was, edge = self.line, self.line.x[self.mark.end]
+        if self.kind == "cliff":
+            share = max(line.jumps) / was.jumps[min(self.mark[1:])]
+            return self.mark.size * share * (share > _STILL_A_CLIFF)
+        if self.kind == "wall" and edge in line.x:
+            return self.mark.size * (abs(line.y[line.x.index(edge)] - 0.5) > _STILL_A_WALL)
+        return 0
 
     def _cliff(self, method: Method) -> tuple[str, list[int]]:
         line, (_, start, end) = self.line, self.mark

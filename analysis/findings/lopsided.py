@@ -1,6 +1,7 @@
 """A lopsided matchup: in a contest between options, some win far more or far less than the rest."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -82,9 +83,15 @@ def lopsided(scenario: Scenario, method: Method) -> Iterator[Finding]:
             cause for at in odd for cause in ((name, options[at]), ("too good", name, options[at]))
         },
         held=say.held(axes),
-        probe=Probe(axes, [outcome], lambda variant: float(_beyond_even(variant).sum())),
+        probe=Probe(axes, [outcome], partial(_left, field)),
         hints=hints,
     )
+
+
+def _left(field: float, grid: Grid) -> float:
+    """To have everyone win evens nothing out."""
+    moved = abs(float(grid.mean(*grid.statistics).mean()) - field)
+    return np.inf if moved > _LOPSIDED / 2 else float(_beyond_even(grid).sum())
 
 
 def _beyond_even(grid: Grid) -> Array:

@@ -19,8 +19,6 @@ from oddsmith.analysis.windows import within_reach
 from oddsmith.sim.evaluate.runner import Progress
 from oddsmith.sim.rulesfile.rulebook import Rulebook, Subject
 
-FEW = 5  # scenarios or fixes, which are done before other processes could start
-
 _THINNING = 25  # a flaw worth telling shows in a long fight after far fewer trials
 _SHIPPED_EFFORT = EFFORT // 12  # there are dozens of them
 
@@ -130,7 +128,7 @@ class Inspection:
         groups = [[x.name for x in rules.distinct] for rules in self.book.rule_sets(subjects)]
         names = [x for group in groups for x in group if (x, thorough) not in self._found]
         jobs = [(self.book, name, thorough) for name in names]
-        for done, found in enumerate(self.method.share_out(_listed, jobs, len(names) > FEW), 1):
+        for done, found in enumerate(self.method.share_out(_listed, jobs), 1):
             self._found[names[done - 1], thorough] = found
             self.progress(done, len(names))
         causes = []

@@ -63,8 +63,10 @@ def _stands_out(line: Line, at: int) -> bool:
     if line.fine:
         return True
     at_an_end = at in (0, len(jumps) - 1) or line.x[at] == 1
-    if at_an_end and (at - 1 in stairs or at + 1 in stairs):
-        return False  # such a step stands out only from flat ground
+    others = [jump for each, jump in enumerate(jumps) if each != at]
+    even = len(others) > 2 and max(others) <= 1.5 * min(others)
+    if at_an_end and (at - 1 in stairs or at + 1 in stairs) and not even:
+        return False  # such a step stands out only from flat or even ground
     return len(beside) == 2 or not _is_rounding(line)
 
 
@@ -167,6 +169,8 @@ def flat_spot(line: Line) -> Mark | None:
     if not inner or (len(inner) > 1 and lengths[-1] < 3 * lengths[-2]):
         return None
     first, last = max(inner, key=lambda ends: ends[1] - ends[0])
+    if (line.y[first] - line.y[first - 1]) * (line.y[last + 1] - line.y[last]) < 0:
+        return None  # it is the top of a hill
     others = len(line.jumps) - (last - first)
     size = min(_gap(line, first - 1, first), _gap(line, last, last + 1))
     if size < _NOTICEABLE or (last - first < 3 and len(line.stairs) < 0.75 * others):

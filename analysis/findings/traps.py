@@ -86,7 +86,7 @@ class _Pick:
             text = f"raising {setting} above {self._x(0)} is never worth it, up to {self._x(last)}"
         elif self.leads.moving < 2:
             return  # with one thing at stake, too much of it is only a poor choice
-        elif cap is not None and self._pays(cap, cap + 1):
+        elif cap is not None and self._hurts(cap):
             less, more, size = cap, cap + 1, 0.5 * (last - cap) / last
             text = f"raising {setting} past {self._x(cap)} gains nothing, up to {self._x(last)}"
         elif idle and len(set(idle) - set(range((cap or last) + 1, last + 1))) == 1 and last > 3:
@@ -115,10 +115,13 @@ class _Pick:
             probe=dominance_probe(self.scenario, shown, {self.values[more]}),
         )
 
-    def _pays(self, less: int, more: int) -> bool:
-        """Whether the step takes something that the player spends."""
-        lost = (self.leads.lead(less, more) > 0).any(axis=1)
-        return any(self.scout.outcomes[at] in self.scenario.costs for at in np.flatnonzero(lost))
+    def _hurts(self, less: int) -> bool:
+        """Whether taking more costs something that the player spends, or does harm in two ways."""
+        lost = [
+            (self.leads.lead(at, at + 1) > 0).any(axis=1) for at in (less, len(self.values) - 2)
+        ]
+        names = [self.scout.outcomes[at] for at in np.flatnonzero(lost[0]).tolist()]
+        return any(name in self.scenario.costs for name in names) or lost[1].sum() > 1
 
     def _x(self, at: int) -> str:
         return Wording(self.scenario).option(self.name, self.values[at])

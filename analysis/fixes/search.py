@@ -78,10 +78,14 @@ class EditSearch:
         return self._survey({})
 
     def _left(self, grid: Grid) -> float:
-        """To forbid a case is not to mend it, and nor is to outbid it."""
+        """To forbid a case is not to mend it, and nor is to outbid it or take away its dice."""
         for name in self.scenario.benefits & grid.statistics.keys():
             was, now = (np.nan_to_num(each.mean(name)).max() for each in (self._before, grid))
             if now > _OUTBID * max(was, 1):
+                return np.inf
+        for name in grid.statistics.keys() - self.scenario.required:
+            was, now = (np.nan_to_num(each.of(name).sd).any() for each in (self._before, grid))
+            if was and not now:
                 return np.inf
         allowed = self._before.allowed()
         builds = sum(length > 1 for length in allowed.shape) > 2  # a dearer part rules some out

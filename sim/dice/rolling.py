@@ -80,6 +80,10 @@ class Dice:
             words += ", added up"
         counts = (dice,) if keep is None else (dice, kept)
         function = odds.total if keep is None else getattr(odds, end)
+        if keep is not None:
+            _check_keeping(
+                dice, kept, number(len(sides.faces)) if isinstance(sides, Die) else sides
+            )
         if isinstance(sides, Die):
             return self.of_kind(name, words, RollKind(function, (sides,)), *counts)
         return self.of_kind(name, words, RollKind(_numbered, (function,)), sides, *counts)
@@ -364,6 +368,22 @@ def count_name(reading: str, faces: range) -> str:
 
 def _goes_on(going: Going, state: State, behind: Number) -> Number:
     return number(going(state, behind)) != 0
+
+
+def _check_keeping(dice: Number, kept: Number, sides: Number) -> None:
+    """Each case alone may be quick, and all of them together still take too long."""
+    if not any(each.open for each in (dice, kept, sides)):
+        ends = [nodes.bounds(each.top) for each in (dice, kept, sides)]
+        (_, most_dice), (_, most_kept), (_, most_sides) = ends
+        cases = math.prod(high - low + 1 for low, high in ends)
+        if (
+            cases > 1
+            and cases * most_sides * min(most_dice, most_kept) ** 2 > limits.ROLL_WORK // 100
+        ):
+            raise TooLargeError(
+                f"this roll has {cases:,} cases of how many dice are rolled and kept, which would "
+                "take too long to work out. Fix one of those numbers"
+            )
 
 
 def _numbered(function: Callable[..., Odds], sides: int, *counts: int) -> Odds:

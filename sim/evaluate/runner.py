@@ -2,15 +2,14 @@
 
 import math
 import os
-import signal
-import warnings
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Generic, TypeVar
 
+from oddsmith.sim.evaluate import helpers
 from oddsmith.sim.evaluate.sampler import BATCH, Sampler
 from oddsmith.sim.evaluate.tally import Tally, combined
 from oddsmith.sim.graph.program import Program
@@ -19,7 +18,7 @@ T = TypeVar("T")
 Progress = Callable[[int, int], None]  # told how much is done, and of how much
 
 _STEPS_PER_JOB = 500  # a job is about 20 ms, so that Ctrl-C is prompt
-_DEAF = signal.SIGINT, signal.SIG_IGN  # a worker process is stopped by its parent
+_LONG = 100  # jobs
 _REMOTE_JOBS = 256  # in flight at once
 
 
@@ -62,7 +61,7 @@ class Runner:
     def map(self, function: Callable[..., T], jobs: Iterable[tuple[Any, ...]]) -> Iterator[T]:
         """Results in order, with few enough jobs waiting that memory stays flat."""
         workers = self.workers or _cores()
-        if self.executor is None and workers == 1:
+        if self.executor is None and (workers == 1 or helpers.is_helper):
             yield from (function(*job) for job in jobs)
             return
         executor = self.executor or _threads(workers - 1, os.getpid())
@@ -79,22 +78,10 @@ class Runner:
             for future in waiting:
                 future.cancel()
 
-    def in_processes(self, function: Callable[..., T], jobs: list[tuple[Any, ...]]) -> Iterator[T]:
-        """For jobs of a few seconds each that are mostly Python, which threads would not speed."""
-        if (workers := min(self.workers or _cores(), len(jobs))) < 2:
-            yield from (function(*job) for job in jobs)
-            return
-        from loky import get_reusable_executor  # which needs no guard in the user's script
-
-        pool = get_reusable_executor(workers, initializer=signal.signal, initargs=_DEAF)
-        try:
-            with warnings.catch_warnings():  # loky takes a large game's states for a leak
-                warnings.filterwarnings("ignore", "A worker (was restarted|stopped)")
-                for each in [pool.submit(function, *job) for job in jobs]:
-                    yield each.result()
-        except BaseException:
-            pool.shutdown(kill_workers=True)
-            raise
+    def in_processes(self, function: Callable[..., T], jobs: Sequence[Any]) -> Iterator[T]:
+        """For jobs of a tenth of a second or more. An executor gets only their trials."""
+        others = 0 if self.executor else (self.workers or _cores()) - 1
+        return helpers.with_helpers(function, jobs, others)
 
     def map_exact(self, function: Callable[..., T], jobs: Iterable[tuple[Any, ...]]) -> Iterator[T]:
         """Exact odds are many small array operations, which threads would only slow."""
@@ -108,11 +95,15 @@ class Runner:
         size = BATCH * self._batches_per_job(
             program.size * (1 + 10 * program.has_loops), len(trials)
         )
+        # Threads share Python's lock between array operations, but not inside a compiled loop.
+        long = len(trials) > _LONG * size and not (program.has_loops or self.executor)
+        size *= 4 if long else 1
         starts = range(0, len(trials), size)
-        jobs = ((sampler, seed, trials[start : start + size]) for start in starts)
+        jobs = [(sampler, seed, trials[start : start + size]) for start in starts]
         runner = self if len(starts) > 1 or self.executor else Runner(1)
+        parts = (runner.in_processes if long else runner.map)(Sampler.tallies, jobs)
         total: dict[str, Tally] = {}
-        for start, part in zip(starts, runner.map(Sampler.tallies, jobs), strict=True):
+        for start, part in zip(starts, parts, strict=True):
             total = {name: combined([total[name], part[name]]) for name in total} or part
             self.tell(min(trials.start + start + size, trials.stop), trials.stop)
         return total
@@ -122,8 +113,11 @@ class Runner:
     ) -> list[dict[str, Tally]]:
         """Tallied apart for each value of the outcome `cell`, from 0 up."""
         sampler, whole = Sampler.checked(program, trials), range(trials)
-        jobs = ((sampler, seed, whole[at : at + BATCH], cell, cells) for at in whole[::BATCH])
-        parts = zip(*self.map(Sampler.tallies_by, jobs), strict=True)
+        jobs = [(sampler, seed, whole[at : at + BATCH], cell, cells) for at in whole[::BATCH]]
+        long = len(jobs) > _LONG and not (program.has_loops or self.executor)
+        parts = zip(
+            *(self.in_processes if long else self.map)(Sampler.tallies_by, jobs), strict=True
+        )
         return [{name: combined([x[name] for x in each]) for name in each[0]} for each in parts]
 
     def _batches_per_job(self, steps: int, trials: int) -> int:

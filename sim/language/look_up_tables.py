@@ -1,5 +1,6 @@
 """A designer's look-up table: a list, or rows keyed by numbers, bands or names."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from copy import copy
@@ -7,12 +8,15 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from oddsmith.sim.errors import OddsmithError, at, find, plain_name
 from oddsmith.sim.graph.compound import Word, either, mapped
-from oddsmith.sim.graph.number import Number, number
+from oddsmith.sim.graph.number import Number, clip, look_up, number
 from oddsmith.sim.language.formula import is_name
 from oddsmith.sim.user_input import read_number
 
+_LONG, _WIDEST = 24, 100_000  # a table of more bands than that is not gone through one by one
 _NO_END = Fraction(10**30)
 
 
@@ -54,17 +58,45 @@ class LookUpTable:
         return plain_name(f"{self.name}.{key}")
 
     def __getitem__(self, key: Number | Word) -> Any:
+        found, listed = next(iter(self.rows.values()), 0), number(False)
         if isinstance(key, Word):
             words = [str(key)] if key.place.fixed else key.words
             rows = [(key == x, self.rows[find(f"row of {self.name}", x, self.rows)]) for x in words]
         else:
-            rows = [((key >= low) & (key <= high), self.rows[row]) for low, high, row in self.bands]
-        found, listed = next(iter(self.rows.values()), 0), number(False)
+            bands = self.bands
+            if self._is_long(key):
+                found, listed = self._in_one_look(key)
+                bands = [each for each in bands if not self.rows[each.key].fixed]
+            rows = [((key >= low) & (key <= high), self.rows[row]) for low, high, row in bands]
         for inside, entry in rows:
             found, listed = either(inside, entry, found), listed | inside
         which = key if isinstance(key, Number) and key.fixed else "some of the rolls that use it"
         cause = f"the table {self.name} has no row for {which}"
         return mapped(lambda part: part.failing(~listed, cause), found)
+
+    def _is_long(self, key: Number) -> bool:
+        if len(self.bands) <= _LONG or self.words or key.bottom != 1:
+            return False
+        return len(self._span) <= _WIDEST
+
+    @property
+    def _span(self) -> range:
+        """The whole numbers from the first band's last to the last band's first."""
+        return range(math.floor(self.bands[0].high), math.ceil(self.bands[-1].low) + 1)
+
+    def _in_one_look(self, key: Number) -> tuple[Number, Number]:
+        """The entry, where that is a plain number, and whether there is one."""
+        span, (first, *_, last) = self._span, self.bands
+        entries, listed = [number(0)] * len(span), np.zeros(len(span), int)
+        for low, high, row in self.bands:
+            start, stop = max(math.ceil(low), span.start), min(math.floor(high) + 1, span.stop)
+            places = slice(start - span.start, stop - span.start)
+            listed[places] = 1
+            if self.rows[row].fixed:
+                entries[places] = [self.rows[row]] * (stop - start)
+        place = clip(key, span[0], span[-1]) - span[0]
+        inside = (key >= first.low) & (key <= last.high)
+        return look_up(entries, place), inside & (look_up(listed, place) == 1)
 
 
 def _entry(raw: object) -> Number | str:

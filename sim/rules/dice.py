@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from oddsmith.sim.dice import rolling
+from oddsmith.sim.dice.stress import stress, stress_roll
+from oddsmith.sim.dice.success_test import roll_test
 from oddsmith.sim.evaluate import replay
 from oddsmith.sim.graph.number import Number, Value
 from oddsmith.sim.model.catalogue import Catalogue
@@ -11,8 +13,6 @@ from oddsmith.sim.model.rows import all_rows
 from oddsmith.sim.pieces import choices
 from oddsmith.sim.pieces.decks import Deck, SymbolDie
 from oddsmith.sim.pieces.groups import Group
-from oddsmith.sim.rules.penetration.dice import stress, stress_roll
-from oddsmith.sim.rules.shadowrun.dice import roll_test
 
 
 class Dice(rolling.Dice):

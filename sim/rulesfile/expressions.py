@@ -1,6 +1,6 @@
 """One-line questions, such as `2d6 + 1 >= 8`, as a scenario."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 from oddsmith.sim.dice.rolling import Dice
@@ -22,7 +22,7 @@ from oddsmith.sim.rulesfile.rulebook import Rulebook
 
 
 def expression_scenario(
-    expressions: Sequence[str], names: Iterable[str], book: Rulebook
+    expressions: Sequence[str], names: Mapping[str, object], book: Rulebook
 ) -> Scenario:
     """One expression gives the outcome `value`. Several give an outcome each, named as written."""
     if not expressions:
@@ -47,7 +47,9 @@ def expression_scenario(
     }
     shelf = Shelf({}, {name: each for name, each in catalogues.items() if name in used})
     rule = partial(_rule, formulas, book)
-    return Scenario("odds", "What are the odds?", settings, outcomes, rule, shelf=shelf)
+    return Scenario("odds", "What are the odds?", settings, outcomes, rule, shelf=shelf).changed(
+        names
+    )
 
 
 def _rule(formulas: Mapping[str, Formula], book: Rulebook, dice: Dice, sheet: Settings) -> Outcomes:

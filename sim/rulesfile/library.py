@@ -9,6 +9,7 @@ from typing import Any
 from oddsmith.sim import limits
 from oddsmith.sim.dice.die import Die
 from oddsmith.sim.dice.rolling import Dice
+from oddsmith.sim.dice.stress import stress
 from oddsmith.sim.errors import OddsmithError, TooLargeError
 from oddsmith.sim.graph.compound import Word, mapped
 from oddsmith.sim.graph.number import Number, clip, floor, number, where
@@ -18,7 +19,6 @@ from oddsmith.sim.model.scenario import Scenario
 from oddsmith.sim.model.settings import Amount, Switch, Whole
 from oddsmith.sim.pieces.groups import Group
 from oddsmith.sim.pieces.members import Member
-from oddsmith.sim.rules.penetration.dice import stress
 
 _CALLERS: ContextVar[tuple[str, ...]] = ContextVar("callers", default=())
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -17,7 +18,10 @@ from oddsmith.sim.rulesfile.own_rule import OwnRule
 Subject: TypeAlias = str | Scenario
 ByScenario: TypeAlias = Mapping[str, Mapping[str, Any]]
 
-_SCENARIOS = {each.name: each for rules in SHIPPED.values() for each in rules.scenarios}
+
+@cache
+def _shipped() -> dict[str, Scenario]:
+    return {each.name: each for rules in SHIPPED.values() for each in rules.scenarios}
 
 
 @dataclass(frozen=True)
@@ -38,7 +42,7 @@ class Rulebook:
 
     @property
     def scenario_names(self) -> list[str]:
-        return list({**_SCENARIOS, **self.own})
+        return list({**_shipped(), **self.own})
 
     @property
     def spreadsheets(self) -> dict[str, bytes]:
@@ -52,8 +56,10 @@ class Rulebook:
     def scenario(self, subject: Subject) -> Scenario:
         if isinstance(subject, Scenario):
             return self.including([subject]).scenario(subject.name)
-        name = self._find("scenario", subject, self.scenario_names)
-        found = self.own.get(name) or _SCENARIOS[name]
+        name = (
+            subject if subject in self.own else self._find("scenario", subject, self.scenario_names)
+        )
+        found = self.own.get(name) or _shipped()[name]
         if isinstance(found.rule, OwnRule):
             found = replace(found, rule=replace(found.rule, scenarios=self.scenario))
         changes = {**found.changes, **self.changes.get(name, {})}
@@ -93,7 +99,7 @@ class Rulebook:
         if subjects or not self.own:
             return subjects
         touched = [*self.changes, *self.ranges, *(each.scenario for each in self.targets)]
-        shipped = {_SCENARIOS[name].rule_set for name in touched if name not in self.own}
+        shipped = {_shipped()[name].rule_set for name in touched if name not in self.own}
         return [
             *(name for name in SHIPPED if name in shipped and SHIPPED[name].contents.charts),
             *self.own,

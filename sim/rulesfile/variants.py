@@ -9,7 +9,7 @@ from tomlkit.items import InlineTable
 
 from oddsmith.sim.errors import OddsmithError, plain_name
 from oddsmith.sim.language.formula import is_name
-from oddsmith.sim.model.catalogue import key_for
+from oddsmith.sim.model.catalogue import Catalogue, key_for
 from oddsmith.sim.model.scenario import Scenario
 from oddsmith.sim.rules import SHIPPED
 from oddsmith.sim.rulesfile.rulebook import Rulebook
@@ -44,8 +44,9 @@ def rewritten(book: Rulebook, scenario: Scenario, changes: Mapping[str, Any]) ->
     return loads(text, book.file, book.declared_in_python, book.folder)
 
 
-def text_with_spreadsheet(book: Rulebook, given: str, file: str) -> tuple[str, str]:
-    """The catalogue that a file of this name is for, and the rules with `file` as its source."""
+def text_with_spreadsheet(book: Rulebook, given: str, file: str) -> tuple[str, str, list[str]]:
+    """The catalogue that a file of this name is for, the rules with `file` as its source, and the
+    rows that it lacks, whose changed cells are taken out."""
     reading_it = (name for name, each in book.catalogues.items() if each.file == given)
     name = next(reading_it, None) or key_for(PurePath(given).stem)
     name = name if is_name(name) else f"sheet_{name}"
@@ -53,7 +54,12 @@ def text_with_spreadsheet(book: Rulebook, given: str, file: str) -> tuple[str, s
         raise OddsmithError(f"the rules already list the rows of {name}. Rename the spreadsheet")
     document = tomlkit.parse(book.text)
     _write(document, ["catalogue", name], file)
-    return name, tomlkit.dumps(document)
+    rows = Catalogue(name, book.folder / file).rows
+    changes = {} if name in book.own else document.get(_spelling(document, name), {})
+    gone = [row for row in changes if name in book.catalogues and key_for(row) not in rows]
+    for row in gone:
+        del changes[row]
+    return name, tomlkit.dumps(document), gone
 
 
 def _spelling(table: Any, name: str) -> str:

@@ -25,8 +25,9 @@ from oddsmith.analysis.findings.search import Inspection
 from oddsmith.analysis.fixes.mending import Mending
 from oddsmith.analysis.matchups import matchup_grid, rival_settings
 from oddsmith.analysis.method import Method, Options
-from oddsmith.analysis.run import each_trial
+from oddsmith.analysis.rolls import rolls_in_words
 from oddsmith.analysis.sweeps import survey
+from oddsmith.analysis.trials import each_trial
 from oddsmith.analysis.tune import Search
 from oddsmith.analysis.tuning import Tuning
 from oddsmith.analysis.verdicts import verdicts
@@ -116,7 +117,7 @@ def show(
     book = _book(rules, scenario)
     chosen = book.played_by(character, book.scenario(scenario)).changed(_named(settings))
     frame = listing.declaration_table(chosen)
-    frame.attrs["rolls"] = story.rolls_in_words(chosen) if chosen.name in book.own else []
+    frame.attrs["rolls"] = rolls_in_words(chosen) if chosen.name in book.own else []
     return _as_text(frame, "default")
 
 
@@ -175,7 +176,7 @@ def odds(
     """The odds of expressions such as "2d6 + 1 >= 8". `settings` gives values to their names."""
     texts = [str(text) for each in expressions for text in np.ravel(each)]
     question = expression_scenario(texts, _named(settings), _book(rules))
-    return Result.of(question.changed(_named(settings)), Method.read(**options))
+    return Result.of(question, Method.read(**options))
 
 
 def explain(

@@ -73,3 +73,33 @@ def test_rank_takes_real_steps_and_tries_each_reading():
     assert moves["stress", "5.95"] == pytest.approx(-((5 / 6) ** 6))
     assert moves["stress", "6.95"] == 0
     assert "reading" in set(frame.query("change != 0")["role"])
+
+
+def test_each_entry_of_a_long_table_is_ranked_by_its_own_chance(rules_file):
+    rows = "\n".join(f'"{2 * n}..{2 * n + 1}" = {n * n}' for n in range(1, 80))
+    path = rules_file(f"""
+        [scenario.loot]
+        outcomes = ["gold"]
+        steps.gold = "hoard[d200 - 5]"
+        [scenario.loot.tables.hoard]
+        "..1" = 7
+        {rows}
+        "160.." = 1.5""")
+    moves = oddsmith.rank("loot", rules=path)
+    mean = (6 * 7 + 2 * sum(n * n for n in range(1, 80)) + 36 * 1.5) / 200
+    assert moves["before"][0] == pytest.approx(mean)
+    assert sorted(moves["change"].abs().round(9)) == [0.01] * 158 + [0.018] * 2 + [0.03] * 2
+
+
+def test_a_gap_in_a_long_table_is_a_fault(rules_file):
+    rows = "\n".join(f"{n} = {n}" for n in range(1, 41) if n != 17)
+    path = rules_file(
+        f"[scenario.a]\noutcomes = ['x']\nsteps.x = 't[d40]'\n[scenario.a.tables.t]\n{rows}"
+    )
+    with pytest.raises(oddsmith.OddsmithError, match="has no row"):
+        oddsmith.run("a", rules=path, exact=True)
+
+
+def test_a_roll_with_too_many_cases_of_keeping_is_refused():
+    with pytest.raises(oddsmith.TooLargeError, match="rolled and kept"):
+        oddsmith.odds("roll(d100, d20, highest=d100)")

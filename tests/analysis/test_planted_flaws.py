@@ -178,3 +178,40 @@ def test_a_flaw_that_needs_another_reading_is_found_until_that_is_settled(rule):
     assert row["finding"].startswith("If “Strict” is read as “yes”, a better character")
     assert row["fix"] == {"strict": False}
     assert oddsmith.findings(rules=rule(body + "\n[rule]\nstrict = false")).empty
+
+
+def test_a_fix_lowers_a_cliff_and_does_not_push_it_to_the_end(rule):
+    body = """
+        inputs.level = { default = 5, range = "1..12", better = "higher" }
+        knobs.veteran = 9
+        outcomes.hp.good = true
+        steps.hp = "d6 + level + (veteran if level >= {})" """
+    for edge in (8, 12):
+        text = body.replace(">= {})", f">= {edge} else 0)")
+        (row,) = oddsmith.findings(rules=(path := rule(text))).to_dict("records")
+        assert oddsmith.sweep("rule", "level", row["fix"], rules=path)["mean"].diff().max() <= 7
+
+
+def test_no_fix_takes_away_the_dice_or_deepens_a_wall(rule):
+    path = rule("""
+        inputs.dice = { default = 5, range = "1..10", better = "higher" }
+        knobs.tn = 7
+        outcomes = { passes = { good = true }, botch = { good = false } }
+        steps.pool = "roll(dice, 10)"
+        steps.passes = "count(pool >= tn) >= 2"
+        steps.botch = "count(pool == 1) >= 2" """)
+    for row in oddsmith.findings(rules=path).dropna(subset="fix").itertuples():
+        after = oddsmith.sweep("rule", "dice", row.fix, rules=path).groupby("outcome")["mean"]
+        assert after.max().min() > 0
+        assert row.kind != "wall" or after.min()["passes"] > 0.025
+
+
+def test_pushing_ones_luck_too_far_is_a_trap_and_its_peak_is_no_flat_spot(rule):
+    path = rule("""
+        picks.dice = { default = 3, range = "1..10" }
+        outcomes = { loot = { good = true }, bust = { good = false } }
+        steps.pool = "roll(dice, 6)"
+        steps.bust = "count(pool == 1) > 0"
+        steps.loot = "0 if bust else sum(pool)" """)
+    (text,) = oddsmith.findings(rules=path, fixes=0)["finding"]
+    assert text.startswith("Raising dice past 5 gains nothing")

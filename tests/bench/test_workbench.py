@@ -110,6 +110,12 @@ def test_edit_and_see(page, tmp_path, rules_file):
         page.keyboard.press("Enter")
         expect(page.locator(".tile")).to_contain_text("55%was 65%")
         expect(editor(page)).to_contain_text("armor = 14")
+        for skill in ("7", "4"):  # leaving one box must not wipe what is typed in the next
+            page.get_by_role("textbox", name="Armor").focus()
+            page.get_by_role("textbox", name="Skill").fill(skill)
+            page.wait_for_timeout(300)
+            page.keyboard.press("Enter")
+            expect(figure(page)).to_have_text(f"{35 + 5 * int(skill)}%")
 
         type_after(page, "steps.hit", " oops")
         expect(page.locator(".slip")).to_contain_text("steps.hit")
@@ -168,7 +174,11 @@ def test_a_starter_becomes_a_mended_rule_and_its_reports(page, tmp_path):
             page.keyboard.press("Enter")
             expect(cell).to_have_text(shown)
         expect(editor(page)).to_contain_text('dagger.damage = "d6"')
-        theirs = (sheet := (tmp_path / "weapons.csv").read_bytes()).replace(b"Mace,5", b"Maul,6")
+        theirs = (
+            (sheet := (tmp_path / "weapons.csv").read_bytes())
+            .replace(b"Mace,5", b"Maul,6")
+            .replace(b"Dagger", b"Dirk")
+        )
         page.locator("input[type=file]").set_input_files(
             {"name": "weapons.csv", "mimeType": "text/csv", "buffer": theirs}
         )

@@ -1,6 +1,7 @@
 """Sympathetic magic on Parma Magica and in certamen."""
 
 from oddsmith.sim.dice.rolling import Dice
+from oddsmith.sim.dice.stress import stress, stress_roll
 from oddsmith.sim.graph.number import Number, Value, maximum, minimum, where
 from oddsmith.sim.model.outcomes import Outcome, Outcomes, chance
 from oddsmith.sim.model.scenario import scenario
@@ -14,7 +15,6 @@ from oddsmith.sim.model.settings import (
     knob,
     reading,
 )
-from oddsmith.sim.rules.penetration.dice import stress, stress_roll
 from oddsmith.sim.rules.penetration.totals import (
     Connection,
     HouseRule,

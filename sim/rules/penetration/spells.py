@@ -1,11 +1,11 @@
 """Formulaic and spontaneous spells."""
 
 from oddsmith.sim.dice.rolling import Dice
+from oddsmith.sim.dice.stress import stress_roll
 from oddsmith.sim.graph.number import Number, floor, maximum, number, where
 from oddsmith.sim.model.outcomes import Outcome, Outcomes, chance, only_if
 from oddsmith.sim.model.scenario import scenario
 from oddsmith.sim.model.settings import Choice, Switch, Whole, assumption, pick, reading
-from oddsmith.sim.rules.penetration.dice import stress_roll
 from oddsmith.sim.rules.penetration.totals import (
     LEVEL,
     PENETRATES,

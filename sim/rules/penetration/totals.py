@@ -1,10 +1,10 @@
 """Ars Magica's dice, and what a Penetration total is measured against."""
 
 from oddsmith.sim.dice.rolling import Dice
+from oddsmith.sim.dice.stress import stress
 from oddsmith.sim.graph.number import Number, Value, where
 from oddsmith.sim.model.outcomes import Outcome, chance
 from oddsmith.sim.model.settings import Choice, Rule, Settings, Switch, Whole, assumption, knob
-from oddsmith.sim.rules.penetration.dice import stress
 
 PENETRATION = Outcome("Penetration", good=True)
 PENETRATES = chance("Chance to get through", good=True)

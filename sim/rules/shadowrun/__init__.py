@@ -4,12 +4,12 @@ from collections.abc import Callable
 from typing import Any
 
 from oddsmith.sim.dice.rolling import Dice
+from oddsmith.sim.dice.success_test import Test, roll_test
 from oddsmith.sim.graph.number import Number, Value, look_up, maximum, minimum
 from oddsmith.sim.model.outcomes import Outcome, Outcomes, chance
 from oddsmith.sim.model.ruleset import RuleSet
 from oddsmith.sim.model.scenario import scenario
 from oddsmith.sim.model.settings import Choice, Faces, Rule, Settings, Switch, Whole, knob, reading
-from oddsmith.sim.rules.shadowrun.dice import Test, roll_test
 
 LEVELS = {"L": "Light", "M": "Moderate", "S": "Serious", "D": "Deadly"}
 TRACK = 10  # boxes on a condition monitor

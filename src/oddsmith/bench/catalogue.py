@@ -6,6 +6,7 @@ from typing import Any
 
 from nicegui import events, ui
 
+from oddsmith.analysis.words import listed
 from oddsmith.bench.folder import SPREADSHEETS
 from oddsmith.bench.tab import Tab, explaining
 from oddsmith.reports.looks import Sheet, sheets
@@ -84,13 +85,14 @@ class Catalogues:
         with explaining():
             book, name = self._tab.readable(), event.file.name
             kept = self._tab.draft.folder.add_spreadsheet(name, await event.file.read())
-            catalogue, text = text_with_spreadsheet(book, Path(name).name, kept)
+            catalogue, text, dropped = text_with_spreadsheet(book, Path(name).name, kept)
             self._tab.rewrite(text)
             use = (
                 ""
                 if catalogue in book.catalogues
                 else f' To use it, give a scenario an input such as {{ from = "{catalogue}" }}.'
             )
+            use += f" Your changes to {listed(dropped)} went with those rows." * bool(dropped)
             ui.notify(f"The catalogue {catalogue} now comes from {kept}.{use}", multi_line=True)
         event.sender.run_method("reset")
 

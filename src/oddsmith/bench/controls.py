@@ -20,7 +20,7 @@ class Controls:
     def __init__(self, tab: Tab) -> None:
         self._tab, self._showing = tab, False
         self._built_for: list[Any] = []
-        self._order: list[str] = []
+        self._shown: dict[str, Any] = {}
         self._rows: dict[str, ui.element] = {}
         self._show: dict[str, Callable[[Any], Any]] = {}
         self._box = ui.element().classes("controls")
@@ -42,13 +42,15 @@ class Controls:
         scenario, names = self._tab.variant.scenario, self.names()
         shape = [scenario.name, *((name, _shape(scenario, name)) for name in names)]
         if shape != self._built_for:
-            self._built_for, self._rows, self._show = shape, {}, {}
+            self._built_for, self._rows, self._show, self._shown = shape, {}, {}, {}
             with self._box.clear():
                 for kind, title in _COLUMNS.items():
                     self._column(title, [x for x in names if scenario.settings[x].kind == kind])
         self._showing = True
         for name, show in self._show.items():
-            show(scenario.values[name])
+            if self._shown.get(name) != scenario.values[name]:  # another may be half typed
+                show(scenario.values[name])
+                self._shown[name] = scenario.values[name]
         self._showing = False
 
     def _column(self, title: str, names: list[str]) -> None:
@@ -103,7 +105,9 @@ class Controls:
             return
         with explaining():
             self._tab.move(name, raw)
-        self._follow()  # puts back a value that was refused
+            return
+        self._shown.pop(name, None)
+        self._follow()  # puts back the value that it refused to change
 
 
 def _shape(scenario: Scenario, name: str) -> tuple[Any, ...]:

@@ -26,7 +26,6 @@ class Start(NamedTuple):
     title: str
     about: str
     text: str
-    scenario: str = ""
 
 
 def starters() -> Iterator[Start]:
@@ -41,10 +40,10 @@ def starters() -> Iterator[Start]:
 
 def rule_sets() -> Iterator[Start]:
     for name, rules in SHIPPED.items():
-        if charts := rules.contents.charts:
+        if rules.contents.charts:
             text = f"# Your changes to {rules.title}. Move a knob, and it is written below.\n"
             text += f"format = {FORMAT}\n\n[{name}]\n"
-            yield Start(f"{name}.toml", rules.title, rules.credit, text, charts[0].scenario)
+            yield Start(f"{name}.toml", rules.title, rules.credit, text)
 
 
 @dataclass(frozen=True)

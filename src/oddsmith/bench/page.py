@@ -48,9 +48,9 @@ def file_page(tab: Tab) -> None:
             editor = Editor(tab)
         with ui.element().classes("right"):
             _scenario_menu(tab)
-            busy = _panels(tab, editor)
+            busy, show_panel = _panels(tab, editor)
     with bar:
-        follow_bar = _bar(tab, editor, busy)
+        follow_bar = _bar(tab, editor, busy, show_panel)
     follow_clash, ticks = _clash_dialog(tab), count()
 
     def follow() -> None:
@@ -66,11 +66,12 @@ def file_page(tab: Tab) -> None:
     ui.timer(0.2, follow)
 
 
-def _bar(tab: Tab, editor: Editor, busy: Busy) -> Callable[[], None]:
-    def undo() -> None:
+def _bar(tab: Tab, editor: Editor, busy: Busy, show_panel: Callable[[], Any]) -> Callable[[], None]:
+    async def undo() -> None:
         with explaining():
             tab.draft.undo()
             tab.refresh()
+        await show_panel()
 
     async def report(suffix: str) -> None:
         with explaining(), suppress(StaleError):
@@ -116,7 +117,7 @@ def _scenario_menu(tab: Tab) -> None:
     menu.on_value_change(choose)
 
 
-def _panels(tab: Tab, editor: Editor) -> Busy:
+def _panels(tab: Tab, editor: Editor) -> tuple[Busy, Callable[[], Any]]:
     with ui.tabs().props("dense no-caps align=left active-color=primary") as tabs:
         for name in _PANELS:
             ui.tab(name)
@@ -145,7 +146,7 @@ def _panels(tab: Tab, editor: Editor) -> Busy:
     reveal()
     tabs.on_value_change(switch)
     tab.listen(lambda: tabs.value == "Catalogue" and shows["Catalogue"]())
-    return busy
+    return busy, switch
 
 
 def _one_trial(tab: Tab, busy: Busy) -> Callable[[], Any]:

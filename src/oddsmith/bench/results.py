@@ -107,7 +107,7 @@ class Results:
                 self._follow()
             return
         except OddsmithError as error:
-            found = [{"kind": "paragraph", "text": f"{sentence(str(error))}."}]
+            found = [{"kind": "paragraph", "text": sentence(str(error))}]
         with self._box.clear():
             for block in found:
                 lay_out(block, partial(self._buttons, question))

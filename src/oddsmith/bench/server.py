@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import signal
 import socket
 import webbrowser
 from contextlib import suppress
@@ -39,6 +40,8 @@ def open_workbench(
         print(f"The workbench is at {address}\nPress Ctrl-C here to close it.", flush=True)
         if browser:
             Timer(0.5, webbrowser.open, [address]).start()
+        with suppress(ValueError):  # only the main thread may
+            signal.signal(signal.SIGTERM, signal.default_int_handler)
         config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2)
         uvicorn.Server(config).run([listener])
 

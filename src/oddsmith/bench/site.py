@@ -56,7 +56,7 @@ def site(folder: Folder) -> FastAPI:
 def _start_page(folder: Folder, trouble: str) -> None:
     def begin(start: Start) -> None:
         with explaining():
-            _go(folder.start(start), start.scenario)
+            _go(folder.start(start))
 
     def cards(title: str, starts: Iterable[Start]) -> None:
         ui.label(title).classes("heading").props("role=heading aria-level=2")
@@ -74,11 +74,11 @@ def _start_page(folder: Folder, trouble: str) -> None:
             ui.label("Your rules files").classes("heading").props("role=heading aria-level=2")
             with ui.row():
                 for name in names:
-                    ui.button(name, on_click=partial(_go, name, "")).props("outline no-caps")
+                    ui.button(name, on_click=partial(_go, name)).props("outline no-caps")
         cards("Start a rule of your own", starters())
         cards("Change a published house rule", rule_sets())
         ui.label(f"New files go in {folder.path}").classes("note")
 
 
-def _go(file: str, scenario: str) -> None:
-    ui.navigate.to("/?" + urlencode({"file": file, "scenario": scenario}))
+def _go(file: str) -> None:
+    ui.navigate.to("/?" + urlencode({"file": file}))

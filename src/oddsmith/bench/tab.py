@@ -10,8 +10,9 @@ from oddsmith.analysis.words import sentence
 from oddsmith.bench.draft import Draft
 from oddsmith.bench.jobs import Latest, Worker
 from oddsmith.reports.variant import Variant
-from oddsmith.sim.errors import OddsmithError
+from oddsmith.sim.errors import OddsmithError, at
 from oddsmith.sim.model.scenario import Scenario
+from oddsmith.sim.rules import SHIPPED
 from oddsmith.sim.rulesfile.catalogues import still_there
 from oddsmith.sim.rulesfile.rulebook import Rulebook
 from oddsmith.sim.rulesfile.rules_file import loads
@@ -24,7 +25,7 @@ def explaining() -> Iterator[None]:
     try:
         yield
     except OddsmithError as error:
-        ui.notify(f"{sentence(str(error))}.", type="negative", multi_line=True)
+        ui.notify(sentence(str(error)), type="negative", multi_line=True)
 
 
 class Tab:
@@ -43,7 +44,9 @@ class Tab:
         if self._wanted in book.scenario_names:
             return self._wanted
         aimed = [each.scenario for each in book.targets]
-        return [*book.own, *aimed, *book.changes, *book.scenario_names][0]
+        named = [rules for name, rules in SHIPPED.items() if f"[{name}]" in book.text]
+        charted = [each.scenario for rules in named for each in rules.contents.charts]
+        return [*book.own, *aimed, *charted, *book.changes, *book.scenario_names][0]
 
     def _opened(self, text: str) -> Rulebook | None:
         try:
@@ -98,8 +101,9 @@ class Tab:
     def move(self, name: str, raw: Any) -> None:
         """A knob goes into the text. An input does not."""
         scenario = self.variant.scenario
-        if (value := scenario.changed({name: raw}).values[name]) == scenario.values[name]:
-            return
+        with at(scenario.settings[name].label):
+            if (value := scenario.settings[name].read(raw)) == scenario.values[name]:
+                return
         if scenario.settings[name].kind == "knob":
             self.rewrite(self.text_with(self.variant.name, {name: value}), name)
         else:

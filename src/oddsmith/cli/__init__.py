@@ -5,7 +5,7 @@ import os
 import sys
 import warnings
 
-from oddsmith.cli.commands import app
+from oddsmith.cli.terminal import Format, tell_of
 from oddsmith.sim.errors import OddsmithError
 
 
@@ -19,7 +19,7 @@ def main(arguments: list[str] | None = None) -> None:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: _tell(message)
             try:
-                app(arguments, prog_name="oddsmith", windows_expand_args=False)
+                _run(sys.argv[1:] if arguments is None else arguments)
             finally:
                 sys.stdout.flush()
     except OddsmithError as error:
@@ -32,7 +32,19 @@ def main(arguments: list[str] | None = None) -> None:
         sys.exit(2)
 
 
-def _tell(trouble: object) -> None:
-    from oddsmith.cli.terminal import tell_of
+def _run(words: list[str]) -> None:
+    """A plain dice question is answered without Typer, which would double its time."""
+    shape = words[-1] if words[-2:-1] == ["--format"] and words[-1] in ("json", "csv") else ""
+    command, *asked = words[: -2 if shape else None] or [""]
+    if command == "odds" and asked and not any(each.startswith("-") for each in asked):
+        from oddsmith.cli import odds_screen
 
+        odds_screen.odds(odds_screen.answered(asked, {}, None), Format(shape or "table"))
+        sys.exit(0)
+    from oddsmith.cli.commands import app
+
+    app(words, prog_name="oddsmith", windows_expand_args=False)
+
+
+def _tell(trouble: object) -> None:
     tell_of(trouble)

@@ -6,10 +6,10 @@ from typing import Annotated
 from typer import Argument, Exit, Option, Typer
 
 import oddsmith
+from oddsmith.cli.chart_file import chart_file
 from oddsmith.cli.measuring import Work, measuring
 from oddsmith.cli.options import (
     Character,
-    Format,
     Name,
     Outcomes,
     Plot,
@@ -22,6 +22,7 @@ from oddsmith.cli.options import (
     Vary,
     pairs,
 )
+from oddsmith.cli.terminal import Format
 from oddsmith.sim.errors import OddsmithError
 
 app = Typer(
@@ -85,7 +86,7 @@ def run(
     """Simulate a scenario: a million trials, beside the exact odds."""
     from oddsmith.cli import screens
 
-    with screens.chart_file(plot) as chart, work as options:
+    with chart_file(plot) as chart, work as options:
         result = oddsmith.run(
             scenario, pairs("--set", sets), rules=rules, character=character, **options
         )
@@ -113,7 +114,7 @@ def sweep(
     from oddsmith.cli import balance_screens, screens
 
     varied, settings = pairs("--vary", vary, bare=True), pairs("--set", sets)
-    with screens.chart_file(plot, matrix) as chart, work as options:
+    with chart_file(plot, matrix) as chart, work as options:
         frame = oddsmith.sweep(
             scenario,
             varied,
@@ -143,12 +144,12 @@ def odds(
     shape: Shape = Format.table,
 ) -> None:
     """Answer a one-line dice question."""
-    from oddsmith.cli import odds_screen, screens
+    from oddsmith.cli import odds_screen
 
     for flag in (each for each in expressions if each.startswith("--")):
         raise OddsmithError(f"odds has no option {flag}")
-    with screens.chart_file(plot) as chart, work as options:
-        result = oddsmith.odds(*expressions, settings=pairs("--set", sets), rules=rules, **options)
+    with chart_file(plot) as chart, work as options:
+        result = odds_screen.answered(expressions, pairs("--set", sets), rules, **options)
         chart(result)
     odds_screen.odds(result, shape)
 
@@ -192,9 +193,9 @@ def strategy(
     shape: Shape = Format.table,
 ) -> None:
     """Show the best play, a rule of thumb, and what each option is worth."""
-    from oddsmith.cli import screens, strategy_screen
+    from oddsmith.cli import strategy_screen
 
-    with screens.chart_file(plot) as chart:
+    with chart_file(plot) as chart:
         found = oddsmith.strategy(scenario, pairs("--set", sets), rules=rules, character=character)
         chart(found)
     strategy_screen.strategy(found, shape)
@@ -346,9 +347,9 @@ def price(
     shape: Shape = Format.table,
 ) -> None:
     """Name the bargains and the rip-offs in a list, and suggest prices."""
-    from oddsmith.cli import balance_screens, screens
+    from oddsmith.cli import balance_screens
 
-    with screens.chart_file(plot) as chart, work as options:
+    with chart_file(plot) as chart, work as options:
         frame = oddsmith.price(
             scenario,
             pairs("--set", sets),
@@ -381,9 +382,9 @@ def matchups(
     shape: Shape = Format.table,
 ) -> None:
     """Show who beats whom, and the best mix of picks."""
-    from oddsmith.cli import balance_screens, screens
+    from oddsmith.cli import balance_screens
 
-    with screens.chart_file(plot) as chart, work as options:
+    with chart_file(plot) as chart, work as options:
         found = oddsmith.matchups(
             scenario,
             pairs("--set", sets),

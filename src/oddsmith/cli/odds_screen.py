@@ -1,20 +1,23 @@
 """The screen for `odds`: each expression's answer, what it rolled, and the tables side by side."""
 
+import json
 import re
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
-import oddsmith
-from oddsmith.analysis.run import Run
-from oddsmith.analysis.story import rolls_made
+from oddsmith.analysis.method import Method
+from oddsmith.analysis.rolls import rolls_made
+from oddsmith.analysis.run import Run, tails
 from oddsmith.analysis.words import estimate, percent, precise
-from oddsmith.cli.options import Format
-from oddsmith.cli.terminal import as_data, say, table
+from oddsmith.cli.terminal import Format, as_data, say, table
 from oddsmith.sim.errors import OddsmithError
+from oddsmith.sim.graph.primitives import Array
 from oddsmith.sim.language.formula import parse
 from oddsmith.sim.language.two_readings import other_readings
+from oddsmith.sim.rulesfile.expressions import expression_scenario
+from oddsmith.sim.rulesfile.rulebook import Rulebook
 from oddsmith.sim.user_input import show
 
 _RARE = 1e-6  # a long tail is shown this far
@@ -22,34 +25,52 @@ _SHORT, _LONG = 60, 300  # rows
 _MOST_ROLLS = 8
 
 
+def answered(
+    expressions: list[str], settings: dict[str, Any], rules: str | None, **options: Any
+) -> Run:
+    """As `oddsmith.odds` does, without waiting for the rest of the calls to load."""
+    book = Rulebook()
+    if rules:
+        from oddsmith.sim.rulesfile.rules_file import load
+
+        book = load(rules)
+    return Run.of(expression_scenario(expressions, settings, book), Method.read(**options))
+
+
 def odds(found: Run, shape: Format) -> None:
-    tables = {name: found.table(name) for name in found.scenario.declared}
-    flat = pd.concat(tables, names=["outcome"]).reset_index().assign(method=found.method)
-    if as_data(shape, flat, found.to_dict):
-        return
+    declared = found.scenario.declared
+    if shape == Format.json:
+        return print(json.dumps(found.to_dict(), allow_nan=False))
+    if shape == Format.csv:
+        import pandas as pd
+
+        flat = pd.concat({name: found.table(name) for name in declared}, names=["outcome"])
+        as_data(shape, flat.reset_index().assign(method=found.method))
+        return None
     _answers(found)
-    tables = {name: x for name, x in tables.items() if not found.scenario.declared[name].words}
-    if not tables:
-        return
-    values = np.unique(np.concatenate([_worth_showing(each) for each in tables.values()]))
-    yes_no = all(found.scenario.outcomes[name].yes_no for name in tables)
+    if tables := {name: found.chances(name) for name in declared if not declared[name].words}:
+        _side_by_side(tables, all(declared[name].yes_no for name in tables))
+    return None
+
+
+def _side_by_side(tables: dict[str, tuple[Array, Array]], yes_no: bool) -> None:
+    values = sorted({x for each in tables.values() for x in _worth_showing(*each).tolist()})
     bands = np.array_split(values, len(values) if len(values) <= _LONG else _SHORT)
     lows, highs = ([band[end].item() for band in bands] for end in (0, -1))
     columns = {"Value": [_band(*ends, yes_no) for ends in zip(lows, highs, strict=True)]}
-    for name, each in tables.items():
-        over = f"{name}\n" if len(tables) > 1 else ""
+    for name, (own, chances) in tables.items():
+        over, (at_least, at_most) = f"{name}\n" * (len(tables) > 1), tails(chances)
+        starts, stops = own.searchsorted(lows), own.searchsorted(highs, "right")
         for heading, shares in {
-            "Exactly": [
-                each["exactly"].loc[low:high].sum() for low, high in zip(lows, highs, strict=True)
-            ],
-            "At least": each["at_least"].reindex(lows, method="bfill").fillna(0).tolist(),
-            "At most": each["at_most"].reindex(highs, method="ffill").fillna(0).tolist(),
+            "Exactly": [chances[a:b].sum() for a, b in zip(starts, stops, strict=True)],
+            "At least": np.append(at_least, 0)[starts].tolist(),
+            "At most": np.append(0, at_most)[stops].tolist(),
         }.items():
             columns[over + heading] = list(map(percent, shares))
     table(list(columns), zip(*columns.values(), strict=True), "r" * len(columns))
     if len(bands) < len(values):
         say(f"The {len(values):,} values are shown in bands. --format csv has each.")
-    elif len(values) < flat["value"].nunique():
+    elif len(values) < len({x for own, _ in tables.values() for x in own.tolist()}):
         say("Values rarer than 1 in a million are left off the ends. --format csv has them.")
 
 
@@ -74,13 +95,12 @@ def _answers(found: Run) -> None:
         say(f"  Rolls {'; then '.join(made[:_MOST_ROLLS] + more)}.")
         for other in other_readings(parse(outcome.label)):
             with suppress(OddsmithError):  # such as when it has names, whose values are not here
-                mean = oddsmith.odds(other.formula).mean()
+                mean = answered([other.formula], {}, None).mean()
                 say(f"  {other.meaning}, write {other.formula}: average {mean:.5g}.")
     if found.cut_off:
         say(found.cut_off_told, "bold")
     say()
 
 
-def _worth_showing(chances: pd.DataFrame) -> "pd.Index[int]":
-    likely = (chances["at_least"] > _RARE) & (chances["at_most"] > _RARE)
-    return chances.index if len(chances) <= _SHORT else chances.index[likely]
+def _worth_showing(values: Array, chances: Array) -> Array:
+    return values if len(values) <= _SHORT else values[np.minimum(*tails(chances)) > _RARE]

@@ -2,19 +2,13 @@
 
 import warnings
 from collections import Counter
-from enum import StrEnum
 from typing import Annotated, Any
 
 from typer import Argument, Option
 from typer.core import TyperCommand
 
+from oddsmith.cli.terminal import Format
 from oddsmith.sim.errors import OddsmithError, plain_name, quoted
-
-
-class Format(StrEnum):
-    table = "table"
-    json = "json"
-    csv = "csv"
 
 
 class Strict(TyperCommand):

@@ -1,18 +1,14 @@
 """The screens for running a scenario: list, show, run, sweep and explain."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from oddsmith.analysis.rolls import rolls_in_words
 from oddsmith.analysis.run import Run
-from oddsmith.analysis.story import rolls_in_words
 from oddsmith.analysis.words import estimate, figure, interval, percent, precise, sentence, span
-from oddsmith.cli.options import Format
-from oddsmith.cli.terminal import as_data, bars, records, say, table, tell
+from oddsmith.cli.terminal import Format, as_data, bars, records, say, table
 from oddsmith.sim.model.outcomes import Outcome
 from oddsmith.sim.rulesfile.own_rule import OwnRule
 from oddsmith.sim.user_input import show
@@ -28,19 +24,6 @@ _ROLES = {
     "step": "Steps",
     "entry": "Catalogue entries",
 }
-
-
-@contextmanager
-def chart_file(path: str | None, matrix: bool = False) -> Iterator[Callable[[Any], None]]:
-    """Something to draw a result with. A path that will not do is refused before the work."""
-    if path is None:
-        yield lambda _: None
-        return
-    from oddsmith.reports.figures import chart_writer
-
-    with chart_writer(Path(path), matrix) as write:
-        yield write
-    tell(f"Wrote {path}")
 
 
 def scenarios(frame: pd.DataFrame, shape: Format) -> None:

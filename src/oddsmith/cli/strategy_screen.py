@@ -3,8 +3,7 @@
 import pandas as pd
 
 from oddsmith.analysis.play_tables import OPTION
-from oddsmith.cli.options import Format
-from oddsmith.cli.terminal import as_data, say, table
+from oddsmith.cli.terminal import Format, as_data, say, table
 from oddsmith.reports.play import OPTION_HEADINGS, Strategy
 
 

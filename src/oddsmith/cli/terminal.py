@@ -4,19 +4,20 @@ import json
 import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
-
-from oddsmith.cli.options import Format
-
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # these are slow to load, and JSON needs neither
     import pandas as pd
+    from rich.console import Console
 
 _LONG_TABLE = 400  # rows; past this, laying out a table costs more than working out its numbers
+
+
+class Format(StrEnum):
+    table = "table"
+    json = "json"
+    csv = "csv"
 
 
 def printable(text: object) -> str:
@@ -24,12 +25,16 @@ def printable(text: object) -> str:
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", "?", str(text))
 
 
-def _console() -> Console:
-    return Console(width=None if sys.stdout.isatty() else 150, highlight=False)
+def _console() -> "Console":
+    from rich.console import Console
+
+    return Console(
+        width=None if sys.stdout.isatty() else 150, highlight=False, markup=False, emoji=False
+    )
 
 
 def say(text: str = "", style: str = "", *, wrap: bool = True) -> None:
-    _console().print(Text(printable(text), style), soft_wrap=not (wrap and sys.stdout.isatty()))
+    _console().print(printable(text), style=style, soft_wrap=not (wrap and sys.stdout.isatty()))
 
 
 def tell(message: object) -> None:
@@ -43,6 +48,10 @@ def tell_of(trouble: object) -> None:
 
 def table(headings: Sequence[str], rows: Iterable[Iterable[object]], align: str = "") -> None:
     """`align` has an r for each column of numbers, and an n for one that must not wrap."""
+    from rich import box
+    from rich.table import Table
+    from rich.text import Text
+
     cells = [[_shown(cell) for cell in row] for row in (headings, *rows)]
     align = align.ljust(len(headings), "l")
     if len(cells) > _LONG_TABLE:

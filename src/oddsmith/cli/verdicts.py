@@ -11,8 +11,7 @@ from oddsmith.analysis.compare import Comparison
 from oddsmith.analysis.tuning import Tuning
 from oddsmith.analysis.verdicts import COVERED
 from oddsmith.analysis.words import bare, change, counted, figure, listed, percent, sentence, span
-from oddsmith.cli.options import Format
-from oddsmith.cli.terminal import as_data, records, say, table, tell_of
+from oddsmith.cli.terminal import Format, as_data, records, say, table, tell_of
 from oddsmith.sim.model.outcomes import Outcome
 
 Row = Mapping[str, Any]
