@@ -16,9 +16,14 @@ PARTS = [
     loops.duels,
     games.pig,
     exact.sweep,
+    exact.pools,
     exact.sizes,
+    exact.growth,
     exact.features,
     interfaces.start_up,
+    interfaces.second_core,
+    interfaces.encounter,
+    interfaces.workbench,
     interfaces.commands,
 ]
 

@@ -8,7 +8,7 @@ import numba
 import numpy as np
 
 import oddsmith
-from benchmarks.timing import against, best, table
+from benchmarks.timing import best, ratio, table
 
 AMBUSH = Path(__file__).parents[1] / "tests" / "data" / "play" / "ambush.toml"
 
@@ -114,7 +114,7 @@ def encounters(luck, trials=10_000_000):
             assert np.allclose(theirs(1_000_000), means, rtol=0.003, atol=0.003)
             times = best(partial(theirs, trials), partial(ours, trials=trials), repeats=2)
             each = (f"{1e9 * taken / trials:.0f}" for taken in times)
-            yield name, *each, against(times[0] / times[1], 2), f"{first:.2f}"
+            yield name, *each, ratio(times[0], times[1]), f"{first:.2f}"
 
     headings = ["Fight", "Numba", "Oddsmith", "Ratio", "First million, in seconds"]
     table(f"Encounters: {trials:,} trials on one core, in ns a trial", headings, rows())

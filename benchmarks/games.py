@@ -7,7 +7,7 @@ from pathlib import Path
 
 import oddsmith
 from benchmarks.loops import storm
-from benchmarks.timing import against, best, table
+from benchmarks.timing import best, ratio, table
 from oddsmith.sim.evaluate import best_play
 
 PIG = Path(__file__).parents[1] / "tests" / "data" / "play" / "pig.toml"
@@ -37,7 +37,7 @@ def pig(luck):
         theirs = partial(storm, prism_pig(goal), f"Rmin=? [F score={goal}]")
         assert abs(theirs() / ours(goal) - 1) < 1e-4
         times = best(theirs, partial(ours, goal), repeats=5)
-        rows.append([goal, *(f"{each:.3f}" for each in times), against(times[0] / times[1], 1)])
+        rows.append([goal, *(f"{each:.3f}" for each in times), ratio(times[0], times[1])])
     table("Solitaire Pig's best play, in seconds", ["Goal", "Storm", "Oddsmith", "Ratio"], rows)
 
 

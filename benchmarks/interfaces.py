@@ -2,7 +2,10 @@
 
 import compileall
 import os
+import re
 import shlex
+import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -12,9 +15,11 @@ from pathlib import Path
 
 import nbformat
 from nbclient import NotebookClient
+from playwright.sync_api import sync_playwright
 
 import oddsmith
-from benchmarks.timing import against, best, table
+from benchmarks.encounters import AMBUSH
+from benchmarks.timing import best, once, ratio, table
 
 ODDSMITH = [sys.executable, "-m", "oddsmith"]
 PARTY = Path(__file__).with_name("party.toml")
@@ -28,26 +33,84 @@ def start_up(luck):
     for package in ("", "sim", "analysis", "reports"):  # as pip does when it installs a wheel
         compileall.compile_dir(Path(oddsmith.__file__).parent / package, quiet=1)
     commands = {
-        "--help": (["--help"], 1),
-        "odds": (["odds", f"{luck.randint(2, 9)}d6 + 1 >= {luck.randint(8, 20)}"], 2),
-        "run": (["run", "tattoo.quickening", "--set", f"force={luck.randint(2, 8)}"], 2),
+        "--help": ["--help"],
+        "odds": ["odds", f"{luck.randint(2, 9)}d6 + 1 >= {luck.randint(8, 20)}"],
+        "run": ["run", "tattoo.quickening", "--set", f"force={luck.randint(2, 8)}"],
     }
-    pandas, *times = best(
-        partial(call, [sys.executable, "-c", "import pandas"]),
-        *(partial(call, ODDSMITH + words) for words, _ in commands.values()),
-        repeats=7,
+    numpy, *times = best(
+        partial(call, [sys.executable, "-c", "import numpy"]),
+        *(partial(call, ODDSMITH + words) for words in commands.values()),
+        repeats=9,
     )
     rows = [
-        [
-            f"`oddsmith {name}`",
-            f"{taken:.2f}",
-            against(taken / pandas, goal, at_most=True),
-            f"{goal}x",
-        ]
-        for (name, (_, goal)), taken in zip(commands.items(), times, strict=True)
+        [f"`oddsmith {name}`", f"{taken:.2f}", ratio(taken, numpy)]
+        for name, taken in zip(commands, times, strict=True)
     ]
-    title = f"Start-up, against {pandas:.2f} s to import pandas"
-    table(title, ["Command", "Seconds", "Ratio", "At most"], rows)
+    table(f"Start-up, against {numpy:.2f} s to import NumPy", ["Command", "Seconds", "Ratio"], rows)
+
+
+def second_core(luck):
+    force, hp = luck.randint(2, 8), luck.randint(40, 60)
+    ambush = f"ambush --rules {shlex.quote(str(AMBUSH))}"
+    work = {
+        "A run of a billion trials": f"run tattoo.quickening --set force={force} --trials 1e9",
+        "A sampled sweep of 24 fights": f"sweep {ambush} --vary monsters.ogre.hp={hp}..{hp + 23}",
+        "A sampled search of 400 formulas": "tune tattoo.drain --trials 1e6 --target wounded<=20% "
+        f"--set force={force} --vary 'drain_tn={{1..20}} + force / {{1..20}}'",
+        "A search of 121 fights": f"tune {ambush}",
+    }
+    rows = []
+    for title, line in work.items():
+        words = ODDSMITH + shlex.split(line)
+        one, two = (once(partial(call, words + more)) for more in (["--workers", "1"], []))
+        rows.append([title, f"{one:.1f}", f"{two:.1f}", ratio(one, two)])
+    table("A second core, in seconds", ["Command", "1 core", "2 cores", "Ratio"], rows)
+
+
+def encounter(luck):
+    ambush = ["ambush", "--rules", str(AMBUSH), "--seed", str(luck.getrandbits(20))]
+    with tempfile.TemporaryDirectory() as folder:
+        commands = ("run", "tune", "findings", "rank", "report")
+        times = [once(partial(call, [*ODDSMITH, name, *ambush], folder)) for name in commands]
+    rows = [
+        [f"`{x}`", f"{t:.1f}", ratio(t, times[0])] for x, t in zip(commands, times, strict=True)
+    ]
+    table("Commands on `ambush.toml`", ["Command", "Seconds", "Against `run`"], rows)
+
+
+def workbench(luck):
+    """From a key press to new numbers on the page. Needs Chromium."""
+    sliders = {
+        "Attacks with advantage": "",
+        "Tattoo magic": "Caster's dice",
+        "A duel": "",
+        "An encounter": "",
+    }
+    rows, command = [], [*ODDSMITH, "open", "--no-browser"]
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server,
+        sync_playwright() as playwright,
+    ):
+        address = re.search(r"http\S+", server.stdout.readline())[0]
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        for start, label in sliders.items():
+            page.goto(address)
+            page.wait_for_function("window.socket?.connected")
+            page.get_by_role("button", name=start).click()
+            slider = page.locator(".control", has_text=label).locator(".q-slider__track-container")
+            times = []
+            for _ in range(5):
+                page.wait_for_timeout(2500)
+                shown, began = page.locator(".tiles").inner_text(), time.perf_counter()
+                slider.first.press("ArrowRight")
+                page.wait_for_function(
+                    "x => document.querySelector('.tiles').innerText != x", arg=shown
+                )
+                times.append(time.perf_counter() - began)
+            rows.append([start, f"{statistics.median(times):.2f}"])
+        server.terminate()
+    table("A workbench slider, to its first answer", ["Rules", "Median seconds"], rows)
 
 
 def commands(luck):
@@ -59,8 +122,13 @@ def commands(luck):
         "compare": f"compare --set '{price}'",
         "rank, a campaign": "rank tattoo.campaign",
         "tune, from a rules file": "tune astral.first_overload --rules rules.toml",
-        "findings": "findings",
+        "price": "price strike --rules example_weapons.toml --across armor --plot prices.png",
+        "matchups": "matchups bout --rules example_classes.toml",
+        "fix, a weapon list": "fix --rules example_weapons.toml",
+        "fix, four classes": "fix --rules example_classes.toml",
+        "findings, with 15 fixes": "findings",
         "report, one rule of a designer's own": "report attack --rules example_attack.toml",
+        "the same as a web page": "report attack --rules example_attack.toml -o attack.html",
         "report, a fight too large to be exact": f"report party --rules {shlex.quote(str(PARTY))}",
         "report, in full": "report",
         "report, in full, before and after": f"report --rules rules.toml --set '{price}'",

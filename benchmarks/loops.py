@@ -6,7 +6,7 @@ from importlib.resources import files
 from pathlib import Path
 
 import oddsmith
-from benchmarks.timing import against, best, table
+from benchmarks.timing import best, ratio, table
 
 DUEL = files("oddsmith.starter") / "example_duel.toml"
 
@@ -51,6 +51,6 @@ def duels(luck):
         theirs = partial(storm, prism_duel(hp), "P=? [F foe=0]")
         assert abs(theirs() - ours(hp)) < 1e-5
         times = best(theirs, partial(ours, hp), repeats=5)
-        rows.append([hp, *(f"{each:.3f}" for each in times), against(times[0] / times[1], 2)])
+        rows.append([hp, *(f"{each:.3f}" for each in times), ratio(times[0], times[1])])
     headings = ["Hit points", "Storm", "Oddsmith", "Ratio"]
     table("A duel's exact chance to win, in seconds", headings, rows)

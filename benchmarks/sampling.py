@@ -7,7 +7,7 @@ from pathlib import Path
 import oddsmith
 from benchmarks import by_hand
 from benchmarks.other_peers import numba_quickening
-from benchmarks.timing import against, best, table
+from benchmarks.timing import best, ratio, table
 
 DATA = Path(__file__).parents[1] / "tests" / "data"
 AS_FILES, FIGHT = DATA / "shipped_as_files.toml", DATA / "fight.toml"
@@ -79,9 +79,9 @@ def quickening(luck):
                 partial(ours, executor=processes),
             )
         peer, each = min(numpy, numba), (f"{1e9 * t / trials:.1f}" for t in times)
-        rows.append([f"{trials:,}", *each, against(peer / one, 10), against(peer / two, 15)])
+        rows.append([f"{trials:,}", *each, ratio(peer, one), ratio(peer, two)])
     headings = ["Trials", "NumPy", "Numba", "1 core", "2 cores", "2 processes"]
-    headings += ["1 core, goal 10x", "2 cores, goal 15x"]
+    headings += ["Ratio, 1 core", "Ratio, 2 cores"]
     inputs = "Force {force} with {caster_dice} dice".format(**settings)
     table(f"`{name}` at {inputs}, in ns a trial", headings, rows)
 
@@ -115,10 +115,10 @@ def rules_files(luck, trials=10_000_000):
             partial(run, name), partial(run, name.partition(".")[2], rules=AS_FILES)
         )
         times = (f"{1e9 * t / trials:.1f}" for t in (shipped, own))
-        rows.append([f"`{name}`", *times, against(shipped / own, 0.5)])
+        rows.append([f"`{name}`", *times, ratio(shipped, own)])
     table(
         "A shipped rule written as a rules file, in ns a trial",
-        ["Scenario", "Shipped", "File", "Goal 0.5x"],
+        ["Scenario", "Shipped", "File", "Ratio"],
         rows,
     )
 

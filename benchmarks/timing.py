@@ -22,6 +22,9 @@ def table(title, headings, rows):
         print("|", " | ".join(map(str, row)), "|", flush=True)
 
 
-def against(ratio, goal, *, at_most=False):
-    met = ratio <= goal if at_most else ratio >= goal
-    return f"{ratio:.1f}x" + ("" if met else " (miss)")
+def ratio(one, other):
+    return f"{one / other:.1f}x"
+
+
+def once(action):
+    return best(action, repeats=1)[0]

@@ -14,14 +14,14 @@ from oddsmith.reports.flaws import Flaw, flaws
 from oddsmith.reports.reference import appendix, errata, examples_and_readings
 from oddsmith.reports.saving import replacing
 from oddsmith.reports.study import Study
-from oddsmith.reports.summary import cautions, changes, cut_short, main_results
+from oddsmith.reports.summary import MOST_EFFECTS, cautions, changes, cut_short, main_results
 from oddsmith.reports.targets import target_verdicts
 from oddsmith.sim.errors import OddsmithError, find
 from oddsmith.sim.rulesfile.rulebook import Rulebook, Subject
 
 _THINNING = 25  # a chart of a long fight has a hundred points, and needs only two digits of each
 _MOST_VERDICTS = 5
-_MOST_FLAWS = 4  # on page one
+_MOST_TARGETS = 3  # with a chart. The others get a line each
 _SHORT = 6  # scenarios. A longer report has a table of contents
 
 
@@ -44,7 +44,9 @@ def write_report(
 
 def _document(study: Study, method: Method) -> dict[str, Any]:
     count, titles = len(study.rule_sets), [rules.title for rules in study.rule_sets]
-    each_gets = -(-(_MOST_FLAWS - study.is_short) // count)
+    targets = sum(each.scenario in study.scenarios for each in study.book.targets)
+    taken = min(targets, _MOST_TARGETS) + (MOST_EFFECTS if study.is_variant else 1)
+    each_gets = -(-max(_MOST_VERDICTS - taken - study.is_short, 1) // count)
     jobs: list[tuple[Any, ...]] = [(_flaws, at, each_gets) for at in range(count)]
     jobs += [(_chapter, at) for at in range(count)]
     blank, done = replace(study, method=study.method.afresh()), []
@@ -88,9 +90,9 @@ def _opening(study: Study) -> list[Block]:
     targets, changed = list(target_verdicts(study)), list(changes(study))
     told: Iterable[Block] = () if changed else main_results(study)
     others = (
-        (each["lead"], f"{each['text']} {each['advice']}") for each in targets[_MOST_FLAWS - 1 :]
+        (each["lead"], f"{each['text']} {each['advice']}") for each in targets[_MOST_TARGETS:]
     )
-    return [*changed, *told, *targets[: _MOST_FLAWS - 1], *blocks.bullets(others)]
+    return [*changed, *told, *targets[:_MOST_TARGETS], *blocks.bullets(others)]
 
 
 def _reference(study: Study) -> tuple[list[Any], list[Block], list[Block]]:

@@ -22,7 +22,7 @@ from oddsmith.sim.model.scenario import Scenario
 
 MOST_EDITS = 5
 MOST_ANSWERED = 3  # scenarios
-_MOST_EFFECTS = 2
+MOST_EFFECTS = 2
 _MOST_CASES = 3
 
 
@@ -32,12 +32,14 @@ def changes(study: Study) -> Iterator[Block]:
         return
     yield edits_table(study, MOST_EDITS)
     moved = study.comparison.differences.dropna(subset="change")
+    distinct = moved["scenario"].isin([x.name for rules in study.rule_sets for x in rules.distinct])
+    moved = moved[distinct] if distinct.any() else moved
     moved = moved.assign(rule_set=[study.scenarios[name].rule_set for name in moved["scenario"]])
     # What moves at the defaults comes first, and each rule set has a turn.
     moved = moved.sort_values("who", key=lambda who: who != DEFAULTS, kind="stable")
     largest = moved.drop_duplicates(["rule_set", "outcome"])
     largest = largest.iloc[np.argsort(largest.groupby("rule_set").cumcount(), kind="stable")]
-    for name, outcome in largest[["scenario", "outcome"]][:_MOST_EFFECTS].to_numpy():
+    for name, outcome in largest[["scenario", "outcome"]][:MOST_EFFECTS].to_numpy():
         yield _effect(
             study, name, outcome, moved.query("scenario == @name and outcome == @outcome")
         )

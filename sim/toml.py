@@ -25,6 +25,7 @@ _ADVICE = {
     r"=\s*(True|False|TRUE|FALSE)\b": "Write true and false in lower case",
     r"=\s*[\d.]+\s*%": "Leave out the %",
     r'^[^"]*("[^"]*"[^"]*)*"[^"]*$': "A closing quote is missing",
+    r'=\s*"[^"]*"\s*[^\s#,}\]]': "Something follows the closing quote",
     r"^\+": "Take the + off the start of the line",
     r"=\s*[^\s\"'\[{]": "Words, ranges and formulas go in quotes",
 }

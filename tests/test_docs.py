@@ -75,7 +75,7 @@ def test_a_pages_examples_run(page, cli, monkeypatch):
 
 def test_the_tutorial_ends_with_its_target_met(cli, monkeypatch):
     follow("tutorial", cli, monkeypatch)
-    assert "Met. A first overload" in PdfReader("overstress.pdf").pages[0].extract_text()
+    assert "Met.\nA first overload" in PdfReader("overstress.pdf").pages[0].extract_text()
 
 
 def test_every_roll_in_the_language_reference_can_be_rolled():

@@ -61,9 +61,10 @@ def _edits(setting: Setting[Any], now: Any) -> Iterator[tuple[float, Any]]:
     else:
         yield from ((_ANOTHER_WAY / 2, value) for value in setting.usual_values()[:8])
     if isinstance(setting, Rule) or setting.role == "step":
-        yield from _within(str(now))
+        # A designer's named knob is meant to be turned before a number inside a step is.
+        yield from ((size + (setting.role == "step"), x) for size, x in _within(str(now)))
     if isinstance(setting, Rule) and not now.is_test:
-        yield from _around(str(now))
+        yield from ((size + (setting.role == "step"), x) for size, x in _around(str(now)))
     if isinstance(setting, Rule) and setting.role != "step" and not now.is_test:
         for name in (each for each in setting.of if each not in now.names):
             yield from ((1.2, f"{now} {sign} {name}") for sign in "+-" if " if " not in str(now))

@@ -60,7 +60,7 @@ def loads(
 
     for name in (x for x in catalogues if x in tables and x not in (*KEYS, *SHIPPED, *book.own)):
         with at(f"[{name}]"):
-            cells = flat({name: shaped(tables[name], dict)})
+            cells = flat({f"{name}.{row}": x for row, x in shaped(tables[name], dict).items()})
             book = book.changed(cells, list(map(book.scenario, book.own)))
     # In this order, a rule set's own section overrides the base game's.
     for section in (name for name in (*SHIPPED, *book.own) if name in tables):

@@ -4,16 +4,9 @@ from oddsmith.analysis.compare import Comparison
 from oddsmith.analysis.tuning import Tuning
 from oddsmith.bench.server import open_workbench
 from oddsmith.calls import (
-    check,
-    compare,
     explain,
     explore,
-    findings,
-    fix,
-    matchups,
     odds,
-    price,
-    rank,
     report,
     run,
     scenarios,
@@ -21,8 +14,8 @@ from oddsmith.calls import (
     strategy,
     sweep,
     trials,
-    tune,
 )
+from oddsmith.judging import check, compare, findings, fix, matchups, price, rank, tune
 from oddsmith.reports.curves import plot
 from oddsmith.reports.display import Result
 from oddsmith.reports.matrices import Matchups, plot_matrix

@@ -119,7 +119,7 @@ def test_edit_and_see(page, tmp_path, rules_file):
 
         type_after(page, "steps.hit", " oops")
         expect(page.locator(".slip")).to_contain_text("steps.hit")
-        expect(page.get_by_role("alert").first).to_contain_text("Line 7")
+        expect(page.get_by_role("alert").first).to_contain_text("follows the closing quote")
         expect(figure(page)).to_have_text("55%")
         button(page, "Undo").click()
         expect(page.locator(".slip")).to_have_count(0)

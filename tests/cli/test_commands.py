@@ -179,7 +179,7 @@ def test_a_very_long_table_is_shown_in_bands(cli):
 
 def test_stars_are_not_expanded_on_windows(monkeypatch):
     given = {}
-    monkeypatch.setattr("oddsmith.cli.app", lambda _, **options: given.update(options))
+    monkeypatch.setattr("oddsmith.cli.commands.app", lambda _, **options: given.update(options))
     main([])
     assert given["windows_expand_args"] is False
 

@@ -66,15 +66,11 @@ def test_a_designer_runs_a_notebook_moves_a_slider_reloads_and_saves_twice(lab, 
         page.reload()
         expect(page.get_by_text(re.compile(r"\| Idle"))).to_be_visible()
         page.locator(".jp-WindowedPanel-outer").evaluate("box => box.scrollTo(0, 1e6)")
-
-        def menu(label):
-            return page.locator(".widget-dropdown", has_text=label).locator("select")
-
         page.get_by_role("button", name="Knobs").click()
         expect(page.get_by_title("Lowest target number")).to_be_visible()
         page.get_by_role("button", name="Inputs").click()
-        menu(re.compile("^Spell[^']")).select_option(label="Increase Reflexes +3")
-        expect(menu("drain level")).to_have_value("Deadly")
+        page.get_by_label("Spell", exact=True).select_option(label="Increase Reflexes +3")
+        expect(page.get_by_label("Spell's drain level")).to_have_value("Deadly")
 
         saved = tmp_path / "study" / "variant.toml"
         page.get_by_role("button", name="Rules file").click()

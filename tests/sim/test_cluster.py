@@ -14,6 +14,18 @@ OWN = """
 inputs = { dice = 6, force = 4 }
 outcomes = ["backlash"]
 steps.backlash = "max(force - 2 * successes(dice, tn=force), 0)"
+
+[scenario.brawl]
+inputs.hp = 10
+outcomes = ["won"]
+play = '''
+left = hp
+foe = 10
+while left > 0 and foe > 0:
+    foe -= d6
+    left -= d6 * (foe > 0)
+won = left > 0
+'''
 """
 
 
@@ -35,6 +47,8 @@ def client():
         "sweep surge --vary dice=1..4 --vary force=2,6",
         "sweep surge --vary dice=1..3 --trials 3e5",
         "tune surge --vary dice=1..20 --target backlash<=0.1",
+        "sweep brawl --vary hp=8..10 --trials 5000",
+        "tune brawl --vary hp=4..20 --target won=55..70% --trials 20000",
     ],
 )
 def test_a_cluster_gives_the_numbers_of_one_worker(cli, client, rules_file, line):

@@ -149,6 +149,9 @@ RARE = {
 def test_every_setting_changes_some_outcome_for_some_inputs(name):
     rng, scenario = random.Random(name), Rulebook().scenario(name)
     idle = {n: setting for n, setting in scenario.settings.items() if setting.role != "entry"}
+    rules = SHIPPED[scenario.rule_set]
+    if name in rules.retries:  # it is slow, and plays a scenario that is tested for the rest
+        idle = {n: s for n, s in idle.items() if all(n not in x.settings for x in rules.distinct)}
     random_ones = (generated(rng, scenario) for _ in range(150))
     for settings in chain([{}], RARE.get(name, []), random_ones):
         changed = scenario.changed(settings)

@@ -128,3 +128,9 @@ def test_the_explorer_follows_the_spreadsheet_and_saves_beside_it(armoury, tmp_p
     assert exact("strike", "gold", explorer.save_rules(armoury / "dearer.toml")) == 3
     with pytest.raises(OddsmithError, match=r"in a folder with weapons\.csv"):
         explorer.save_rules(tmp_path / "astray.toml")
+
+
+def test_a_catalogues_section_may_be_empty(rules_file):
+    text = "catalogue.pets.cat = { legs = 4 }\n[scenario.a]\ninputs.pet = { from = 'pets' }\n"
+    path = rules_file(text + "outcomes = ['legs']\nsteps.legs = 'pet.legs'\n[pets]")
+    assert oddsmith.run("a", rules=path, exact=True).mean() == 4
