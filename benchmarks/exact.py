@@ -62,7 +62,7 @@ def pools(luck):
         f"matches({many}d10)": lambda: d(10).pool(many).largest_count(),
         f"straight({many}d10)": lambda: d(10).pool(many).largest_straight(),
         f"highest({twelve}d6 + 6d8 + 4d12, 5)": lambda: (
-            icepool.d_pool({6: twelve, 8: 6, 12: 4}).highest(5).sum()
+            icepool.Pool({d(6): twelve, d(8): 6, d(12): 4}).highest(5).sum()
         ),
         f"sum(draw(deck(1..13, copies=4), {twelve}))": lambda: ranks.deal(twelve).sum(),
         f"matches(draw(deck(1..13, copies=4), {twelve}))": lambda: ranks.deal(

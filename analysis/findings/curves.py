@@ -146,6 +146,8 @@ class _Flaw:
         """More than 0 if the flaw is still there, though it has slipped from under its detector."""
         was, edge = self.line, self.line.x[self.mark.end]
         if self.kind == "cliff":
+            if was.outcome.good and max(line.y) <= was.y[self.mark.end] + line.noise:
+                return np.inf  # it has pushed everyone off
             share = max(line.jumps) / was.jumps[min(self.mark[1:])]
             return self.mark.size * share * (share > _STILL_A_CLIFF)
         if self.kind == "wall" and edge in line.x:

@@ -1,6 +1,7 @@
 """Keeps the page free while numbers are worked out, and drops the work that is no longer wanted."""
 
 import asyncio
+import os
 import signal
 import warnings
 from collections.abc import Callable, Iterator
@@ -71,6 +72,8 @@ class Worker:
         if self._running:
             self.stop()
         if not self._pool:
+            # A stopped job leaves locks, which loky clears away with a needless warning.
+            os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
             self._news = get_context().SimpleQueue()
             self._pool = ProcessPoolExecutor(1, initializer=_begin, initargs=(self._news,))
         self._share = 0

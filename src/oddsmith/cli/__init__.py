@@ -1,5 +1,6 @@
 """The command line."""
 
+import gc
 import io
 import os
 import sys
@@ -37,8 +38,11 @@ def _run(words: list[str]) -> None:
     shape = words[-1] if words[-2:-1] == ["--format"] and words[-1] in ("json", "csv") else ""
     command, *asked = words[: -2 if shape else None] or [""]
     if command == "odds" and asked and not any(each.startswith("-") for each in asked):
+        gc.disable()  # loading makes no garbage, and looking for some takes a tenth of the time
         from oddsmith.cli import odds_screen
 
+        gc.freeze()
+        gc.enable()
         odds_screen.odds(odds_screen.answered(asked, {}, None), Format(shape or "table"))
         sys.exit(0)
     from oddsmith.cli.commands import app
