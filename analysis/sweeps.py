@@ -74,7 +74,7 @@ def _traced(
     dice: Dice,
     varying: Mapping[str, Number] | None = None,
 ) -> Program:
-    method.meter.spent += 300_000 + 8_000 * len(scenario.settings)
+    method.meter.spent += 300_000 + 8_000 * len(scenario.own_settings)
     program = Program.of(scenario.play(dice, varying, outcomes))
     method.meter.spent += 15_000 * program.size + dice.effort
     return program

@@ -142,10 +142,15 @@ def hits(die: Die, extra_from: int | None, dice: int, at_least: int, at_most: in
 
 def among(die: Die, band: range, part: range, dice: int) -> Odds:
     """How many dice show a face in one part of a band, when all show one in the band."""
+    return _from(0, _binomial(dice, *_shares(die, band, part)))
+
+
+@lru_cache(maxsize=64)
+def _shares(die: Die, band: range, part: range) -> Array:
     results, chances = single(die)
     in_band, in_part = (np.isin(results, faces) for faces in (band, part))
     shares = np.array([chances[in_part].sum(), chances[in_band & ~in_part].sum()])
-    return _from(0, _binomial(dice, *shares / shares.sum()))
+    return shares / shares.sum()
 
 
 def weighted(weights: tuple[int, ...]) -> Odds:

@@ -5,6 +5,7 @@ short work waits for nothing. A job that fails in a helper is done again by the 
 """
 
 import signal
+import time
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -16,19 +17,25 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-_PATIENCE = 0.3  # seconds of work before helpers are worth starting
+_PATIENCE = 0.15  # seconds between looks at how much work is left
+_START = 1.5  # seconds of work that make a helper worth starting
 
 is_helper = False
 
 
 def with_helpers(function: Callable[..., T], jobs: Sequence[Any], helpers: int) -> Iterator[T]:
     """The results, in order."""
-    waiting, over = deque(range(len(jobs))), Event()
+    waiting, over, began = deque(range(len(jobs))), Event(), time.monotonic()
     taken: dict[int, Future[T]] = {at: Future() for at in waiting}
     pools: list[Any] = []
 
+    def time_left() -> float:
+        return (time.monotonic() - began) * len(waiting) / max(len(jobs) - len(waiting) - 1, 0.1)
+
     def feed() -> None:
-        if over.wait(_PATIENCE):
+        while not over.wait(_PATIENCE) and time_left() < _START:
+            pass
+        if over.is_set():
             return
         with suppress(Exception):
             pools.append(pool := _pool(helpers))
