@@ -166,4 +166,8 @@ def memory(luck):
             f"run tattoo.quickening --trials {trials} --seed {luck.getrandbits(20)}".split()
         )
         rows.append([f"{trials:,}", f"{time.perf_counter() - began:.1f}", f"{peak:.0f}"])
-    table("`oddsmith run tattoo.quickening`", ["Trials", "Seconds", "Peak memory, MB"], rows)
+    table(
+        "`oddsmith run tattoo.quickening`",
+        ["Trials", "Seconds", "Peak memory of the largest process, MB"],
+        rows,
+    )
