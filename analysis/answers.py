@@ -34,9 +34,9 @@ def answer(question: Question, grid: Grid, book: Grid | None = None) -> str:
         return f"{curves.say.outcome(curves.first)} has no value at any of these"
     if book is not None:
         return curves.against(_Curves(book, question.outcomes)) + curves.given(True)
-    kind = (
-        question.kind.replace("trend", "heatmap") if is_a_matrix(question, grid) else question.kind
-    )
+    kind = question.kind
+    if kind == "trend" and is_a_matrix(question, grid):
+        kind = "heatmap"
     if kind == "trend" and (shut_out := curves.shut_out()):
         return shut_out + curves.given(False)
     return str(getattr(curves, kind)() + curves.given(kind in ("trend", "best", "luck")))
@@ -91,9 +91,8 @@ class _Curves:
 
     def _winner(self, line: Array) -> str:
         name, least = self.first, self.scenario.outcomes[self.first].good is False
-        order = [
-            at for at in np.argsort(line if least else -line, kind="stable") if line[at] == line[at]
-        ]
+        best_first = np.argsort(line if least else -line, kind="stable")
+        order = [at for at in best_first if not np.isnan(line[at])]
         tied = [at for at in order if abs(line[at] - line[order[0]]) <= self.noise]
 
         gap = abs(line[order[0]] - line[order[len(tied)]])
@@ -172,9 +171,7 @@ class _Curves:
 
     def matchups(self) -> str:
         name, averages = self.first, self.grid.mean(self.first).mean(axis=1)
-        merits = np.nan_to_num(
-            -averages if self.scenario.outcomes[name].good is False else averages
-        )
+        merits = np.nan_to_num(self.scenario.outcomes[name].sign * averages)
         best, worst = int(merits.argmax()), int(merits.argmin())
         gap = float(np.ptp(merits))
         top, foot = (self.say.rounded(name, averages[at], gap) for at in (best, worst))
@@ -206,7 +203,7 @@ class _Curves:
 
     def rivals(self) -> str:
         choice, options = list(self.grid.axes.items())[1]
-        sign = -1 if self.scenario.outcomes[self.first].good is False else 1
+        sign = self.scenario.outcomes[self.first].sign
         leads = np.nan_to_num(sign * self.grid.mean(self.first), nan=-np.inf).argmax(axis=1)
         leaders = [self.say.option(choice, options[at]) for at in leads]
         for at, leader in enumerate(leaders):

@@ -147,15 +147,11 @@ class ChoicePoint:
         """Whether it is always, sometimes or never among the best, where that matters."""
         asked = (self.option_of == option) & self.matters[self.state_of]
         good = self.row_regrets[asked] == 0
-        return (
-            "tied"
-            if not good.size
-            else "always"
-            if good.all()
-            else "sometimes"
-            if good.any()
-            else "never"
-        )
+        if not good.size:
+            return "tied"
+        if good.all():
+            return "always"
+        return "sometimes" if good.any() else "never"
 
 
 def makes_choices(scenario: Scenario) -> bool:
@@ -171,9 +167,8 @@ def choice_points(scenario: Scenario) -> list[ChoicePoint]:
     alike = defaultdict(list)
     for each in (choice.detail for choice in dice.choices):
         if each.scenario == scenario.name and each.solved.stop.explored:
-            alike[each.name, each.place, each.sign, each.written, not each.labels].append(
-                each.solved
-            )
+            as_written = (each.name, each.place, each.sign, each.written, not each.labels)
+            alike[as_written].append(each.solved)
     points, used = [], Counter[str]()
     for (name, *_), sites in alike.items():
         used[name] += 1

@@ -40,7 +40,7 @@ def edits_to(old: Scenario, new: Scenario) -> Iterator[tuple[str, ...]]:
             side.get(name, ("", "(absent)")) for side in (was, now)
         )
         if written != rewritten:
-            yield new.rule_set, name, new_label or label, *_differing_lines(written, rewritten)
+            yield new.rule_set, name, new_label or label, *differing_lines(written, rewritten)
 
 
 def _rows_added_or_gone(rule_set: str, old: Catalogue, new: Catalogue) -> Iterator[tuple[str, ...]]:
@@ -50,7 +50,7 @@ def _rows_added_or_gone(rule_set: str, old: Catalogue, new: Catalogue) -> Iterat
             yield rule_set, f"{new.name}.{row}", label, *told
 
 
-def _differing_lines(before: str, after: str) -> tuple[str, str]:
+def differing_lines(before: str, after: str) -> tuple[str, str]:
     """Of a script, only the lines that were edited."""
     if "\n" not in before + after:
         return before, after

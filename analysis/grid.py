@@ -33,7 +33,7 @@ class Failure(NamedTuple):
         return Failure(unusual, self.cause)
 
     def place(self, scenario: Scenario) -> str:
-        plain = {name: scenario.settings[name].plain(x) for name, x in self.settings.items()}
+        plain = scenario.plain(self.settings)
         return ", ".join(f"{name}={value}" for name, value in plain.items())
 
 

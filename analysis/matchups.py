@@ -38,7 +38,7 @@ def matchup_grid(scenario: Scenario, between: Axes, outcome: str, method: Method
     """Without the options that the rules allow against no opponent."""
     if len(between) != 2:
         raise OddsmithError("name two settings to set against each other, as in hero,rival")
-    needed = list(dict.fromkeys([outcome, *scenario.required]))
+    needed = scenario.with_required([outcome])
     grid = survey(scenario, between, method, needed)
     (down, rows), (across, columns) = between.items()
     if (allowed := grid.allowed()).any() and not allowed.all():
@@ -117,7 +117,7 @@ class Matchups:
 
     @property
     def _sign(self) -> int:
-        return -1 if self.grid.scenario.outcomes[self.outcome].good is False else 1
+        return self.grid.scenario.outcomes[self.outcome].sign
 
     @cached_property
     def _payoffs(self) -> Array:

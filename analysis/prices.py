@@ -14,7 +14,7 @@ from oddsmith.analysis.grid import Axes, Grid, labels
 from oddsmith.analysis.method import Method
 from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.wording import Wording
-from oddsmith.analysis.words import counted, listed, sentence
+from oddsmith.analysis.words import counted, first_few, listed, sentence
 from oddsmith.sim.errors import OddsmithError, plain_name
 from oddsmith.sim.graph.primitives import Array
 from oddsmith.sim.model.scenario import Scenario
@@ -32,8 +32,7 @@ def price_grid(
 ) -> Grid:
     for name in over.keys() & across.keys():
         raise OddsmithError(f"{name} is what is priced, so it cannot also be averaged across")
-    needed = list(dict.fromkeys([*outcomes, *scenario.required]))
-    return survey(scenario, {**over, **across}, method, needed)
+    return survey(scenario, {**over, **across}, method, scenario.with_required(outcomes))
 
 
 @dataclass(frozen=True)
@@ -80,7 +79,7 @@ class PriceList:
 
     @property
     def _sign(self) -> int:
-        return -1 if self.grid.scenario.outcomes[self.value].good is False else 1
+        return self.grid.scenario.outcomes[self.value].sign
 
     @cached_property
     def _curve(self) -> PriceCurve:
@@ -157,10 +156,9 @@ class PriceList:
                 for at in worst_first
                 if self.verdicts[at] == verdict
             ]
-            if more := len(named[_MOST_NAMED:]):
-                named[_MOST_NAMED:] = [f"{more:,} more"]
             if named:
-                yield f"{sentence(verdict)}{'s' * bool(named[1:])}: {listed(named)}."
+                heading = sentence(verdict) + "s" * (len(named) > 1)
+                yield f"{heading}: {first_few(named, _MOST_NAMED)}."
         if set(self.verdicts) == {FAIR}:
             yield "No price is far from the curve."
         if left_out := len(self.grid.axes[self.over]) - len(self.options):

@@ -42,10 +42,8 @@ class _Adviser:
             return self._solved_anew[earlier]
         seen, found = in_view(decision.seen), []
         for each in self._decisions:
-            if (each.name, each.written) == (
-                decision.name,
-                decision.written,
-            ) and each.solved.could_be(seen):
+            alike = (each.name, each.written) == (decision.name, decision.written)
+            if alike and each.solved.could_be(seen):
                 found.append(each.solved.worths(seen) if each.labels == decision.labels else None)
         if not found or None in found:
             return None
@@ -89,18 +87,8 @@ def story(scenario: Scenario, rolls: Mapping[str, Any], seed: int) -> pd.DataFra
         if event.value.fixed and not _repeats(event, before):
             result = None if event.word else float(event.value)
             rolled = _weighed(event, scenario) or event.rolled
-            rows.append(
-                (
-                    event.label,
-                    rolled,
-                    result,
-                    _told(event),
-                    event.or_more,
-                    "",
-                    event.part,
-                    event.worths,
-                )
-            )
+            step = (event.label, rolled, result, _told(event), event.or_more)
+            rows.append((*step, "", event.part, event.worths))
     for name, outcome in scenario.declared.items():
         values = [outcomes[each] for each in scenario.outcomes_named([name])]
         results, result = list(map(float, values)), None
@@ -121,9 +109,8 @@ def _weighed(event: Event, scenario: Scenario) -> str:
         return ""
     aim, sign = event.decision.aim, event.decision.sign
     outcome = scenario.outcomes.get(aim, Outcome(aim))
-    best = sorted(event.worths, key=lambda option: -sign * (event.worths or {})[option])[
-        :_MOST_TOLD
-    ]
+    worths = event.worths
+    best = sorted(worths, key=lambda option: -sign * worths[option])[:_MOST_TOLD]
     told = [f"{x} {precise(worth, outcome)}" for x, worth in event.worths.items() if x in best]
     more = ", and others" * (len(event.worths) > _MOST_TOLD)
     return f"for the {'most' if sign > 0 else 'least'} {aim}: {', '.join(told)}{more}"
@@ -140,12 +127,8 @@ def _repeats(event: Event, before: Event | None) -> bool:
     if before is None or not before.rolled or event.rolled or event.yes_no:
         return False
     if before.decision:
-        return before.label == event.label and before.word in (
-            event.word,
-            "yes",
-            "no",
-            _told(event),
-        )
+        same_answer = before.word in (event.word, "yes", "no", _told(event))
+        return before.label == event.label and same_answer
     if event.word:
         return (before.label, before.word) == (event.label, event.word)
     return before.label == event.label and before.value.fixed and bool(before.value == event.value)

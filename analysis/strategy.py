@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from oddsmith.analysis.choice_points import ChoicePoint, Scale, choice_points
+from oddsmith.analysis.frames import records
 from oddsmith.analysis.play_tables import (
     OPTION,
     Case,
@@ -66,9 +67,8 @@ class Strategy:
         self.choices = list(self._points)
 
     def point(self, choice: str | None = None) -> ChoicePoint:
-        return self._points[
-            self.choices[0] if choice is None else find("choice", choice, self.choices)
-        ]
+        name = self.choices[0] if choice is None else find("choice", choice, self.choices)
+        return self._points[name]
 
     @cached_property
     def _visits(self) -> Array:
@@ -139,9 +139,8 @@ class Strategy:
         for case, option in zip(cases, options, strict=True):
             taken[case.states] = option
         worth = self._worth_without(point.barring_all_but(taken))
-        return _Plan(
-            cases, options, worth, float(np.nan_to_num(self._loss(point, worth), nan=np.inf))
-        )
+        loss = self._loss(point, worth)
+        return _Plan(cases, options, worth, math.inf if math.isnan(loss) else loss)
 
     def _for_each_choice(self, work: Callable[[ChoicePoint], Any]) -> dict[str, Any]:
         jobs = [(self._points[name],) for name in self._deciding]
@@ -232,9 +231,8 @@ class Strategy:
         frame = pd.DataFrame(
             rows, columns=["choice", "option", "times", "share", "best", "ban_tried"]
         )
-        worths = pd.Series(list(self.runner.map(self._worth_without, jobs))).where(
-            frame["ban_tried"]
-        )
+        worths = pd.Series(list(self.runner.map(self._worth_without, jobs)))
+        worths = worths.where(frame["ban_tried"])
         points = map(self.point, frame["choice"])
         return frame.assign(if_banned=worths, loss=list(map(self._loss, points, worths)))
 
@@ -281,20 +279,13 @@ class Strategy:
     def to_dict(self) -> dict[str, Any]:
         """The JSON of `oddsmith strategy`."""
 
-        def records(frame: pd.DataFrame) -> list[dict[Any, Any]]:
-            return frame.astype(object).where(frame.notna(), None).to_dict("records")
-
-        choices = [
-            {
-                **rule,
-                "options": records(
-                    self.options[self.options["choice"] == rule["choice"]].iloc[:, 1:]
-                ),
-                "guide": records(self.guide(rule["choice"])),
-                "table": records(self.table(rule["choice"])),
-            }
-            for rule in records(self.rules)
-        ]
+        choices = records(self.rules)
+        for choice in choices:
+            name = choice["choice"]
+            options = self.options[self.options["choice"] == name]
+            choice["options"] = records(options.drop(columns="choice"))
+            choice["guide"] = records(self.guide(name))
+            choice["table"] = records(self.table(name))
         head = {"scenario": self.scenario.name, "settings": self.scenario.plain_values()}
         return head | {"outcome": self.outcome, "worth": self.worth, "choices": choices}
 

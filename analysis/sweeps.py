@@ -283,13 +283,9 @@ class _Survey:
             method.memory.too_large.add(self.grid.scenario.name)
         cells = self._pool(list(cells)) if method.pooled and not why else list(cells)
         known = list(map(self._recalled, cells))
+        outcomes = list(self.grid.statistics)
         jobs = [
-            (
-                self._at_first_cell(cell),
-                list(self.grid.statistics),
-                why,
-                self._traced.get(_key(cell)),
-            )
+            (self._at_first_cell(cell), outcomes, why, self._traced.get(_key(cell)))
             for cell, found in zip(cells, known, strict=True)
             if not found
         ]
@@ -299,7 +295,7 @@ class _Survey:
                 self._fail(cell, found)
             else:
                 self._store_cell(cell, found)
-        next(sampled, None)
+        next(sampled, None)  # a generator that is dropped unfinished stops its helpers
 
     def _pool(self, cells: list[Block]) -> list[Block]:
         """Sample together those that can be, and give back the rest."""

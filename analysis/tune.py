@@ -160,9 +160,8 @@ class Search:
         scenario = self.judge.scenario
         columns: dict[tuple[str, str], Any] = {}
         for (name, values), at in zip(self.judge.vary.items(), found.positions.T, strict=True):
-            columns["settings", name] = pd.Index(map(scenario.settings[name].plain, values)).take(
-                at
-            )
+            plain = pd.Index(map(scenario.settings[name].plain, values))
+            columns["settings", name] = plain.take(at)
         for name, means in zip(scenario.outcomes, found.means.T, strict=True):
             columns["outcomes", name] = means
         first = 0

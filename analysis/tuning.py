@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from oddsmith.analysis.frames import records
 from oddsmith.analysis.words import counted
 from oddsmith.sim.model.scenario import Scenario
 
@@ -44,21 +45,13 @@ class Tuning:
         return f"{counted(len(self.faults), 'case')} cannot be played. At {settings}: {fault}."
 
     def to_dict(self) -> dict[str, Any]:
-        def records(frame: pd.DataFrame) -> list[dict[str, Any]]:
-            groups = {
-                group: _without_nan(pd.DataFrame(frame[group])) for group in frame.columns.unique(0)
-            }
-            return [
-                dict(zip(groups, row, strict=True)) for row in zip(*groups.values(), strict=True)
-            ]
-
         return {
             "method": self.method,
             "candidates": self.candidates,
             "exhaustive": self.exhaustive,
-            "current": _without_nan(self.current.to_frame().T)[0],
-            "solutions": records(self.solutions),
-            "nearest": next(iter(records(self.nearest)), None),
+            "current": records(self.current.to_frame().T)[0],
+            "solutions": _grouped(self.solutions),
+            "nearest": next(iter(_grouped(self.nearest)), None),
             "faults": self.faults.to_dict("records"),
         }
 
@@ -72,5 +65,8 @@ class Tuning:
         return found + html.escape(self.faults_told)
 
 
-def _without_nan(frame: pd.DataFrame) -> list[dict[Any, Any]]:
-    return frame.astype(object).where(frame.notna(), None).to_dict("records")
+def _grouped(frame: pd.DataFrame) -> list[dict[str, Any]]:
+    """A dict for each row, with one inside it for each group of columns."""
+    names = frame.columns.unique(0)
+    groups = [records(pd.DataFrame(frame[name])) for name in names]
+    return [dict(zip(names, row, strict=True)) for row in zip(*groups, strict=True)]

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from oddsmith.sim.model.outcomes import Outcome
 
@@ -118,6 +118,13 @@ def span(low: float, high: float, outcome: Outcome) -> str:
 def listed(items: Iterable[str], word: str = "and") -> str:
     *others, last = list(items) or [""]
     return f"{', '.join(others)} {word} {last}" if others else last
+
+
+def first_few(items: Sequence[str], most: int, others: str = "more") -> str:
+    """So many of them, and a count of the rest."""
+    if len(items) <= most:
+        return listed(items)
+    return listed([*items[:most], f"{len(items) - most:,} {others}"])
 
 
 def counted(count: int, noun: str) -> str:

@@ -59,7 +59,7 @@ def verdict(lead: str, text: str, figure: Figure | None, advice: str = "", note:
 
 def fix(scenario: Scenario, edit: Mapping[str, Any], side_effects: Sequence[str] = ()) -> Block:
     """What a block needs to offer an edit."""
-    plain = {name: scenario.settings[name].plain(value) for name, value in edit.items()}
+    plain = scenario.plain(edit)
     return {"scenario": scenario.name, "edit": plain, "side_effects": " ".join(side_effects)}
 
 

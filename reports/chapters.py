@@ -92,9 +92,8 @@ def _characters(study: Study, rules: RuleSet) -> list[tuple[str, ...]]:
     """How each character fares on each outcome that the chapter charts."""
     asked = [(q.scenario, name) for q in study.questions(rules) for name in q.outcomes]
     asked = asked or [(each.name, name) for each in rules.scenarios for name in each.outcomes]
-    asked = list(dict.fromkeys(asked))[
-        : max(_CHARACTER_ROWS // (len(study.book.characters) or 1), 2)
-    ]
+    rows_each = max(_CHARACTER_ROWS // (len(study.book.characters) or 1), 2)
+    asked = list(dict.fromkeys(asked))[:rows_each]
     rows: dict[tuple[str, str], list[str]] = {}
     for scenario in (study.book.scenario(each) for each in dict(asked)):
         names = [name for each, name in asked if each == scenario.name]
@@ -116,7 +115,7 @@ def _characters(study: Study, rules: RuleSet) -> list[tuple[str, ...]]:
 def _card_tables(study: Study, card: Sequence[Question]) -> Iterator[Block]:
     for question in card:
         scenario = study.book.scenario(question.scenario).changed(question.settings)
-        outcomes = list(dict.fromkeys([*question.outcomes, *scenario.required]))
+        outcomes = scenario.with_required(question.outcomes)
         grid = survey(
             scenario, scenario.varied(question.vary), study.pooled, outcomes, tolerant=True
         )

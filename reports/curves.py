@@ -17,6 +17,7 @@ from oddsmith.reports.style import (
     COLOURS,
     DASHES,
     GREY,
+    HATCHES,
     HOLLOW,
     INK,
     MARKERS,
@@ -37,7 +38,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MOST_LINES = 24
-_HATCHES = ("", "///", "...", "xx")
 _INTERVAL: dict[str, Any] = {
     "linestyle": "",
     "ecolor": INK,
@@ -248,7 +248,7 @@ class _Chart:
         for number, (line, rows) in enumerate(lines.items()):
             at = np.arange(len(options)) + (number - (len(lines) - 1) / 2) * height
             means, low, high = (column(rows, name) for name in ("mean", "low", "high"))
-            look = {"color": _look(number)["color"], "hatch": _HATCHES[number % len(_HATCHES)]}
+            look = {"color": _look(number)["color"], "hatch": HATCHES[number % len(HATCHES)]}
             look["xerr"] = [means - low, high - means] if (low < high).any() else None
             drawn = ax.barh(at, means, height, edgecolor="white", label=line or alone, **look)
             self.handles += [drawn] * bool(line or against)

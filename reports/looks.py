@@ -3,14 +3,14 @@
 import math
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from oddsmith.analysis.findings.small_edits import editable
-from oddsmith.analysis.grid import failures_told
+from oddsmith.analysis.grid import Grid, failures_told
 from oddsmith.analysis.method import Method
 from oddsmith.analysis.rank import weightiest_settings
 from oddsmith.analysis.run import Run
@@ -106,7 +106,7 @@ class Looker:
     def _look(self, versions: dict[str, Scenario], outcome: str, method: Method) -> Look:
         began = time.perf_counter()
         runs = {
-            title: self._remembered(title, x, method.trials, lambda x=x: Run.of(x, method))
+            title: self._remembered(title, x, method.trials, partial(Run.of, x, method))
             for title, x in versions.items()
         }
         now: Run = runs[NOW]
@@ -133,31 +133,31 @@ class Looker:
         now, name = versions[NOW], versions[NOW].outcomes_named([outcome])[0]
         values, means, faults = along(now, across), {}, ""
         for title, each in versions.items():
-            with suppress(*[OddsmithError] * (title == SAVED)):  # it may not take these values
-                grid = self._remembered(
-                    title,
-                    each,
-                    (across, values, name),
-                    lambda each=each: curve(
-                        each, across, each.varied({across: values})[across], name, method
-                    ),
-                )
-                shown = grid if now.outcomes[name].required else grid.within_the_rules([name])
-                means[title], faults = (
-                    _plain(shown.mean(name)),
-                    failures_told(each, grid.failures, "point"),
-                )
+            work = partial(_curve_over, each, across, values, name, method)
+            try:
+                grid = self._remembered(title, each, (across, values, name), work)
+            except OddsmithError:
+                if title == SAVED:  # which may not take these values
+                    continue
+                raise
+            shown = grid if now.outcomes[name].required else grid.within_the_rules([name])
+            means[title] = _plain(shown.mean(name))
+            faults = failures_told(each, grid.failures, "point")
         chance = now.outcomes[name].yes_no
-        faults += f" The curve has about {method.trials:,} trials a point." * (
-            grid.method == "sampled"
-        )
+        if grid.method == "sampled":
+            faults += f" The curve has about {method.trials:,} trials a point."
         if word := now.outcomes[name].word:
             faults = f"The curve is the chance of “{word}”. {faults}"
         if isinstance(now.settings[across], Amount):
-            return Series(
-                list(map(float, values)), means, chance, True, float(now.values[across])
-            ), faults
+            here = float(now.values[across])
+            return Series(list(map(float, values)), means, chance, True, here), faults
         return Series([Wording(now).case(across, each) for each in values], means, chance), faults
+
+
+def _curve_over(
+    scenario: Scenario, across: str, values: list[Any], name: str, method: Method
+) -> Grid:
+    return curve(scenario, across, scenario.varied({across: values})[across], name, method)
 
 
 def _lively(progress: Progress, exact: bool | None = None) -> Method:
@@ -174,16 +174,10 @@ def _plain(values: Any) -> list[float | None]:
 
 
 def _spread(runs: dict[str, Run], outcome: str) -> Series:
-    what, chances = (
-        runs[NOW].scenario.declared[outcome],
-        {t: x.distribution(outcome) for t, x in runs.items()},
-    )
-    if what.words:
-        return Series(
-            list(what.words),
-            {t: _plain(x.reindex(list(what.words))) for t, x in chances.items()},
-            True,
-        )
+    what = runs[NOW].scenario.declared[outcome]
+    chances = {title: run.distribution(outcome) for title, run in runs.items()}
+    if words := list(what.words):
+        return Series(words, {t: _plain(x.reindex(words)) for t, x in chances.items()}, True)
     edges = edges_for([each for each in chances.values() if len(each)], what)
     heights = {t: _plain(np.histogram(x.index, edges, weights=x)[0]) for t, x in chances.items()}
     centres = [figure(each, rounded=True) for each in (edges[:-1] + edges[1:]) / 2]
@@ -197,14 +191,13 @@ def dice_answer(text: str, book: Rulebook, method: Method) -> str:
     for name, outcome in run.scenario.outcomes.items():
         found = run.statistics(name)
         mean = _told(run, name) if run.trials else precise(found.mean, outcome)
-        middle = f", with the middle 80% from {span(found.p10, found.p90, outcome)}" * (
-            found.p10 < found.p90
-        )
-        told.append(
-            f"{outcome.word or 'a chance of'} {mean}"
-            if outcome.yes_no
-            else f"an average of {mean}{middle}"
-        )
+        if outcome.yes_no:
+            told.append(f"{outcome.word or 'a chance of'} {mean}")
+        elif found.p10 < found.p90:
+            middle = span(found.p10, found.p90, outcome)
+            told.append(f"an average of {mean}, with the middle 80% from {middle}")
+        else:
+            told.append(f"an average of {mean}")
     return f"{sentence(listed(told))} ({run.basis})."
 
 

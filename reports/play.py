@@ -117,10 +117,7 @@ def _ticks(scale: Scale) -> list[int]:
     places = list(range(len(scale.levels)))
     if len(places) > _MOST_TICKS and not scale.is_words:
         for step in (2, 5, 10, 20, 50, 100, 200, 500):
-            if (
-                2
-                < len(whole := [at for at in places if scale.levels[at] % step == 0])
-                <= _MOST_TICKS
-            ):
+            whole = [at for at in places if scale.levels[at] % step == 0]
+            if 2 < len(whole) <= _MOST_TICKS:
                 return whole
     return places[:: -(-len(places) // _MOST_TICKS)]

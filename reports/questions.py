@@ -119,7 +119,7 @@ def _bands(study: Study, question: Question) -> dict[str, tuple[float, float]]:
 
 def _prices(study: Study, question: Question) -> Block:
     scenario = study.book.scenario(question.scenario).changed(question.settings)
-    outcomes = list(dict.fromkeys([*question.outcomes, *scenario.required]))
+    outcomes = scenario.with_required(question.outcomes)
     grid = survey(scenario, scenario.varied(question.vary), study.method, outcomes, tolerant=True)
     prices = PriceList(grid, *question.outcomes)
     if len(prices.options) < FEWEST:
@@ -136,10 +136,8 @@ def _marks(study: Study, question: Question, scenario: Scenario) -> dict[str, di
     published: dict[str, Run] = {}
     marks: dict[str, Run] = {}
     across = next(iter(question.vary))
-    if not isinstance(scenario.settings[across], Amount) or question.kind in (
-        "heatmap",
-        "matchups",
-    ):
+    along_a_number = isinstance(scenario.settings[across], Amount)
+    if not along_a_number or question.kind in ("heatmap", "matchups"):
         return {"published": {}, "marks": {}}
     if (before := study.before(scenario)) and before.values[across] != scenario.values[across]:
         old = scenario.changed({across: before.values[across]})

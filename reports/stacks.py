@@ -8,14 +8,13 @@ import pandas as pd
 
 from oddsmith.analysis.words import short
 from oddsmith.reports.labels import worded, words_in
-from oddsmith.reports.style import COLOURS, INK, fitted, legend, prepared, room, scale
+from oddsmith.reports.style import COLOURS, HATCHES, INK, fitted, legend, prepared, room, scale
 from oddsmith.sim.errors import OddsmithError
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MOST_BARS = 150
-_HATCHES = ("", "///", "...", "xx")
 _LABELLED = 0.07  # the least share that has room for its figure
 
 
@@ -48,7 +47,7 @@ def stacked_bars(shares: pd.DataFrame, label: str, ax: "Axes") -> "Axes":
     handles, start = [], np.zeros(len(shares))
     for number, word in enumerate(shares):
         turn, colour = divmod(number, len(COLOURS))
-        look: dict[str, Any] = {"color": COLOURS[colour], "hatch": _HATCHES[turn % len(_HATCHES)]}
+        look: dict[str, Any] = {"color": COLOURS[colour], "hatch": HATCHES[turn % len(HATCHES)]}
         widths = shares[word].to_numpy()
         bars = ax.barh(
             range(len(shares)), widths, 0.72, start, edgecolor="white", label=word, **look

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 COLOURS = ("#0b4f80", "#d55e00", "#009e73", "#cc79a7", "#56b4e9", "#e69f00")  # after Okabe and Ito
 MARKERS = "osD^vp"
+HATCHES = ("", "///", "...", "xx")
 DASHES = ((0, (4, 2)), (0, (1, 1.5)), (0, (6, 2, 1, 2)))
 INK, GREY, MISS = "#1a1a1a", "#707070", "#c1121f"
 SPREAD = "Middle 80% of trials"

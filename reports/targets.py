@@ -11,7 +11,7 @@ from oddsmith.analysis.fixes import edit_told
 from oddsmith.analysis.grid import Grid
 from oddsmith.analysis.tune import Search
 from oddsmith.analysis.wording import Wording
-from oddsmith.analysis.words import bare, counted, listed, span
+from oddsmith.analysis.words import bare, counted, first_few, listed, span
 from oddsmith.reports import blocks
 from oddsmith.reports.blocks import Block
 from oddsmith.reports.sketches import sketch
@@ -68,10 +68,9 @@ def _verdict(target: Target, versions: dict[str, Grid], advice: str) -> Block:
         places = np.argwhere(misses)
         named = [
             f"{say.situation(grid.values_at(at))} ({bare(grid.mean(name)[*at], outcome)})"
-            for at in places[:_MOST_NAMED]
+            for at in places
         ]
-        more = [f"{len(places) - _MOST_NAMED:,} more"] * (len(places) > _MOST_NAMED)
-        note = f"It misses with {listed(named + more)}. "
+        note = f"It misses with {first_few(named, _MOST_NAMED)}. "
     if fixed := versions.get("With the fix"):
         advice += f" That gives {reach(fixed)}."
     held = say.held([*target.across, *target.average])

@@ -113,5 +113,5 @@ def along(scenario: Scenario, name: str) -> list[Any]:
 
 def curve(scenario: Scenario, across: str, values: list[Any], outcome: str, method: Method) -> Grid:
     shown = scenario.outcomes_named([scenario.outcomes[outcome].of or outcome])
-    outcomes = list(dict.fromkeys([*shown, *scenario.required]))
+    outcomes = scenario.with_required(shown)
     return survey(scenario, {across: values}, method, outcomes, tolerant=True)

@@ -70,13 +70,12 @@ def price_menus(scenario: Scenario) -> Menus:
         name: x for name, x in _settings(scenario).items() if name in scenario.with_role("input")
     }
     nothing = {"": "nothing"}
+    alone_first = scenario.shipped_in or not scenario.costs
     return {
         "Price each": _settings(scenario),
         "For its": _outcomes(scenario, scenario.benefits),
         "Against": _outcomes(scenario, scenario.costs or list(scenario.outcomes)[1:]),
-        "Averaged over": nothing | inputs
-        if scenario.shipped_in or not scenario.costs
-        else inputs | nothing,
+        "Averaged over": nothing | inputs if alone_first else inputs | nothing,
     }
 
 
@@ -89,9 +88,8 @@ def prices(
             "a price list needs options to price, what they give, and what they cost"
         )
     priced, span = (scenario.varied(dict.fromkeys(filter(None, [x]))) for x in (over, across))
-    found = PriceList(
-        price_grid(scenario, priced, span, [value, cost], method), value, cost
-    ).check()
+    grid = price_grid(scenario, priced, span, [value, cost], method)
+    found = PriceList(grid, value, cost).check()
     frame, told = found.frame(), " ".join(found.sentences())
     chart = blocks.chart("", told, price_figure(frame), f"{sentence(frame.attrs['basis'])}.")
     suggested = dict(zip(found.options, found.suggested, strict=True))

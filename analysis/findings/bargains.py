@@ -41,7 +41,7 @@ def mispriced(scenario: Scenario, method: Method) -> Iterator[Finding]:
 
 
 def _watched(scenario: Scenario) -> list[str]:
-    return list(dict.fromkeys([*directed(scenario), *scenario.costs, *scenario.required]))
+    return scenario.with_required([*directed(scenario), *scenario.costs])
 
 
 def _surveyed(scenario: Scenario, name: str, options: Sequence[Any], method: Method) -> Grid:

@@ -14,7 +14,7 @@ from oddsmith.analysis.matchups import rival_settings
 from oddsmith.analysis.method import Method
 from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.wording import Wording
-from oddsmith.analysis.words import listed, percent
+from oddsmith.analysis.words import first_few, percent
 from oddsmith.sim.graph.primitives import Array
 from oddsmith.sim.model.cells import DiceCell
 from oddsmith.sim.model.scenario import Scenario
@@ -42,10 +42,9 @@ def lopsided(scenario: Scenario, method: Method) -> Iterator[Finding]:
     say, averages, field = Wording(scenario), means.mean(axis=1), float(means.mean())
     odd = [at for at in np.argsort(-far, kind="stable") if far[at]]
     named = [f"{percent(averages[at])} for {say.option(name, options[at])}" for at in odd]
-    if more := len(named[_MOST_NAMED:]):
-        named[_MOST_NAMED:] = [f"{more} more as far off"]
+    told = first_few(named, _MOST_NAMED, "more as far off")
     text = (
-        f"averaged over all {len(options)} opponents, {say.outcome(outcome)} is {listed(named)}, "
+        f"averaged over all {len(options)} opponents, {say.outcome(outcome)} is {told}, "
         f"against {percent(field)} for the field"
     )
 

@@ -55,15 +55,13 @@ def _stands_out(line: Line, at: int) -> bool:
     beside = [jumps[each] for each in stairs[max(place - 1, 0) : place + 2] if each != at]
     if line.x[at] == 0 or jumps[at] < _STEEPER * max([line.noise, *beside]):
         return False  # from none to some is another case, not a cliff
+    others = [jump for each, jump in enumerate(jumps) if each != at]
     if not line.rolled:  # without dice, a threshold is just the rule
-        others = [jump for each, jump in enumerate(jumps) if each != at]
-        return not (line.outcome.yes_no or line.traded) and jumps[at] >= _STEEPER * max(
-            [1, *others]
-        )
+        steepest = jumps[at] >= _STEEPER * max([1, *others])
+        return steepest and not (line.outcome.yes_no or line.traded)
     if line.fine:
         return True
     at_an_end = at in (0, len(jumps) - 1) or line.x[at] == 1
-    others = [jump for each, jump in enumerate(jumps) if each != at]
     even = len(others) > 2 and max(others) <= 1.5 * min(others)
     if at_an_end and (at - 1 in stairs or at + 1 in stairs) and not even:
         return False  # such a step stands out only from flat or even ground

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from difflib import ndiff
 from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 
+from oddsmith.analysis.edits import differing_lines
 from oddsmith.analysis.findings.finding import Edit, Finding
 from oddsmith.analysis.findings.search import Inspection
 from oddsmith.analysis.fixes.proof import Proof
@@ -32,16 +32,14 @@ class Fix:
 
     def plain(self, scenario: Scenario) -> dict[str, Any] | None:
         """As `--set` takes it."""
-        return {name: scenario.settings[name].plain(x) for name, x in self.edit.items()} or None
+        return scenario.plain(self.edit) or None
 
 
 def fix_for(finding: Finding, inspection: Inspection) -> Fix:
     scenario, method = inspection.book.scenario(finding.scenario.name), inspection.method
     if name := finding.reading:
-        label, words = (
-            scenario.settings[name].label,
-            Wording(scenario).option(name, scenario.values[name]),
-        )
+        label = scenario.settings[name].label
+        words = Wording(scenario).option(name, scenario.values[name])
         edit: Edit = {name: scenario.values[name]}
         if not Proof(inspection, scenario.name, edit).objection(finding):
             return Fix(f"Write down that “{label}” is “{words}”, as it is read here.", edit)
@@ -79,9 +77,7 @@ def edit_told(scenario: Scenario, edit: Edit) -> str:
     say, told = Wording(scenario), []
     for name, value in edit.items():
         old, new = say.option(name, scenario.values[name]), say.option(name, value)
-        if "\n" in old:  # of a script, only the line that changes
-            lines = list(ndiff(old.splitlines(), new.splitlines()))
-            old, new = ("; ".join(x[1:].strip() for x in lines if x[0] == sign) for sign in "-+")
+        old, new = differing_lines(old, new)
         if not isinstance(scenario.settings[name], Amount):
             old, new = f"“{old}”", f"“{new}”"
         told.append(f"“{scenario.settings[name].label}” from {old} to {new}")

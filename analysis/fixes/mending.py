@@ -76,4 +76,4 @@ class Mending:
     def _apply(self, name: str, edit: Edit) -> Mapping[str, Any]:
         scenario = self.book.scenario(name)
         self.now = replace(self.now, book=rewritten(self.book, scenario, edit))
-        return {each: scenario.settings[each].plain(value) for each, value in edit.items()}
+        return scenario.plain(edit)

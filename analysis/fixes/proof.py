@@ -1,7 +1,7 @@
 """Reruns the search on edited rules, to see that a flaw has gone and nothing worse has come."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -26,6 +26,7 @@ class Proof:
     before: Inspection
     scenario: str
     edit: Edit
+    _moved: dict[str, list[tuple[float, str]]] = field(default_factory=dict, init=False)
 
     @cached_property
     def _sharing(self) -> list[Scenario]:
@@ -71,12 +72,8 @@ class Proof:
             if any(map(finding.is_like, self.after.flaws(self.scenario, thorough))):
                 return f"leaves a {finding.noun} elsewhere"
         for new in self._new():
-            same = (new.scenario.name, new.kind, new.setting) == (
-                self.scenario,
-                finding.kind,
-                finding.setting,
-            )
-            if same and new.kind == "dominated":
+            same_place = (new.scenario.name, new.setting) == (self.scenario, finding.setting)
+            if same_place and new.kind == finding.kind == "dominated":
                 return "leaves another option dominated"
             if new.kind == "fault" or new.size >= min(finding.size, 1):
                 return f"brings a {new.noun} in {new.scenario.name}"
@@ -104,10 +101,6 @@ class Proof:
                     size = abs(a - b) / max(abs(a), abs(b), 1)
                     self._moved[old.name].append((size, say.move(name, a, b)))
         return self._moved[old.name]
-
-    @cached_property
-    def _moved(self) -> dict[str, list[tuple[float, str]]]:
-        return {}
 
     def side_effects(self) -> Iterator[str]:
         moves: dict[str, tuple[float, str]] = {}

@@ -163,18 +163,19 @@ class EditSearch:
             self.knobs.add(name)
             try:
                 if at_once:
-                    grids = list(
-                        map(self._survey(first, **{name: values}).part, range(len(values)))
-                    )
+                    whole = self._survey(first, **{name: values})
+                    grids = [whole.part(at) for at in range(len(values))]
                 else:
                     grids = [self._survey({**first, name: values[0]})]
             except OddsmithError:
                 continue
             for value, grid in zip(values, grids, strict=True):
-                yield (
-                    tried := _Tried(left := self._left(grid), sizes[value], {**first, name: value})
-                )
+                left = self._left(grid)
+                tried = _Tried(left, sizes[value], {**first, name: value})
+                yield tried
                 if left == BLUNT and not first and tried not in self._blunt:
                     self._blunt.append(tried)
-                if not (wanted := wanted - (not left)):
+                if not left:
+                    wanted -= 1
+                if not wanted:
                     return

@@ -12,6 +12,7 @@ import numpy as np
 from oddsmith.analysis.answers import answer, is_a_matrix
 from oddsmith.analysis.choice_points import makes_choices
 from oddsmith.analysis.grid import Axes, Grid, thinned
+from oddsmith.analysis.run import Run
 from oddsmith.analysis.scout import EFFORT
 from oddsmith.analysis.statistics import SAME
 from oddsmith.analysis.sweeps import survey
@@ -126,16 +127,7 @@ class Sliders:
                         for title, x in against.items()
                     },
                     "marks": {
-                        title: _plain(
-                            np.array(
-                                [
-                                    run.scenario.values[across],
-                                    getattr(run.statistics(name), middle),
-                                ],
-                                float,
-                            )
-                        )
-                        for title, run in marks.items()
+                        title: _mark(run, across, name, middle) for title, run in marks.items()
                     },
                 }
                 for name in outcomes
@@ -149,12 +141,11 @@ class Sliders:
     ) -> tuple[list[str], list[Grid]]:
         """The sliders that move it, and its grid at each position. The last turns fastest."""
         method, meter = self.study.pooled, self.study.method.meter
-        needed = list(dict.fromkeys([*outcomes, *scenario.required]))
+        needed = scenario.with_required(outcomes)
         names: list[str] = []
         began, grid = meter.spent, survey(scenario, axes, method, needed, tolerant=True)
-        for name in (
-            x for x in self.values if x not in (*axes, *fixed) and self._fits(scenario, x)
-        ):
+        free = [x for x in self.values if x not in (*axes, *fixed) and self._fits(scenario, x)]
+        for name in free:
             count = len(self.values[name])
             # A number's values share one play of the rule, and only an option's need one each.
             numeric = isinstance(scenario.settings[name], Amount) and not makes_choices(scenario)
@@ -165,11 +156,9 @@ class Sliders:
             began, wider = meter.spent, {**{x: self.values[x] for x in (*names, name)}, **axes}
             names, grid = [*names, name], survey(scenario, wider, method, needed, tolerant=True)
         self._used |= {*names}
-        grids = [
-            grid
-            if set(scenario.required) & set(outcomes) or not axes
-            else grid.within_the_rules(outcomes)
-        ]
+        if axes and set(scenario.required).isdisjoint(outcomes):
+            grid = grid.within_the_rules(outcomes)
+        grids = [grid]
         for _ in names:
             grids = [each.part(at) for each in grids for at in range(len(each.trials))]
         return names, grids
@@ -201,10 +190,8 @@ def _stops(scenario: Scenario, name: str, values: list[Any], whole: bool) -> lis
 
 def _telling(grid: Grid, question: Question) -> list[int]:
     """Of a curve with a point at every hundredth, those on either side of each change."""
-    count = len(grid.trials)
-    if count <= _MOST_POINTS or not isinstance(
-        grid.scenario.settings[next(iter(grid.axes))], Amount
-    ):
+    count, across = len(grid.trials), grid.scenario.settings[next(iter(grid.axes))]
+    if count <= _MOST_POINTS or not isinstance(across, Amount):
         return list(range(count))
     steps = np.array(
         [np.diff(grid.mean(name).reshape(count, -1), axis=0) for name in question.outcomes]
@@ -213,6 +200,11 @@ def _telling(grid: Grid, question: Question) -> list[int]:
     if 2 * len(edges) > _MOST_POINTS:
         return thinned(range(count), _MOST_POINTS)
     return sorted({*thinned(range(count), 13), *edges, *(at + 1 for at in edges)})
+
+
+def _mark(run: Run, across: str, name: str, statistic: str) -> Any:
+    x, y = run.scenario.values[across], getattr(run.statistics(name), statistic)
+    return _plain(np.array([x, y], float))
 
 
 def _by_line(grid: Grid, name: str, statistic: str) -> Array:

@@ -273,9 +273,10 @@ class Dice:
             again()
             del self.choices[choices:]
             self.recorder.held, last = held, most.bounds()[1]
-            return self._written_out(name, state, going, turn, most, lambda done, *_: done < last)[
-                :2
-            ]
+            state, taken, *_ = self._written_out(
+                name, state, going, turn, most, lambda done, *_: done < last
+            )
+            return state, taken
 
     def _written_out(
         self,

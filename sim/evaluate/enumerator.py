@@ -113,9 +113,8 @@ class Enumerator:
             if x.name not in (loop.turn, loop.ended) and only_added_to(loop, x.name)
         ]
         total = totals[0] if totals else None
-        counts_turns = any(x.name == loop.turn for x in loop.carried) and only_added_to(
-            loop, loop.turn
-        )
+        has_turns = any(each.name == loop.turn for each in loop.carried)
+        counts_turns = has_turns and only_added_to(loop, loop.turn)
         read = [*loop.captured, *names_in(x.start for x in loop.carried if x is not total)]
         staying = {
             n: x for n, x in states.known.items() if n not in spent or (total and n == total.start)

@@ -49,10 +49,8 @@ class Sampler:
         return cls(program, trials)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Sampler, (
-            self.program,
-            self._trials,
-        )  # the tools are quicker to rebuild than to send
+        """The tools are quicker to rebuild than to send."""
+        return Sampler, (self.program, self._trials)
 
     def tallies(self, seed: int, trials: range) -> dict[str, Tally]:
         """`trials` starts on a batch's first trial."""

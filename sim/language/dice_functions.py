@@ -347,9 +347,8 @@ class Rolling(ABC):
 
 def weighted_die(roll: Number, name: str) -> Die:
     """A die with the odds of a whole roll."""
-    _, faces, chances = enumerate_outcomes(Program.of({"once": roll}), limits.CHEAP_WORK)["once"][
-        :3
-    ]
+    spreads = enumerate_outcomes(Program.of({"once": roll}), limits.CHEAP_WORK)
+    _, faces, chances, _ = spreads["once"]
     if (faces % 1).any():
         raise OddsmithError(f"{name} can be a fraction. Round it with floor() or ceil()")
     return Die(faces.astype(int).tolist(), weights=chances.tolist(), name=name)

@@ -105,9 +105,8 @@ class Kinds:
                 case _:
                     continue
             for value, other in sides:
-                if isinstance(value, ast.Constant) or not isinstance(
-                    words := self.of(value), tuple
-                ):
+                words = None if isinstance(value, ast.Constant) else self.of(value)
+                if not isinstance(words, tuple):
                     continue
                 for each in other.elts if isinstance(other, ast.List) else [other]:
                     if isinstance(each, ast.Constant) and isinstance(each.value, str):

@@ -172,9 +172,8 @@ def _lines(text: str, first_line: int, vocabulary: Vocabulary) -> Iterator[_Text
         line = _Text(number, len(raw) - len(raw.lstrip()), words, vocabulary)
         waiting = waiting._replace(words=f"{waiting.words} {words}") if waiting else line
         bare = _QUOTED.sub("", waiting.words)
-        if len(bare) > limits.FORMULA_LENGTH or len(re.findall(r"[(\[{]", bare)) <= len(
-            re.findall(r"[)\]}]", bare)
-        ):
+        opened, closed = (sum(map(bare.count, brackets)) for brackets in ("([{", ")]}"))
+        if opened <= closed or len(bare) > limits.FORMULA_LENGTH:
             yield waiting
             waiting = None
     if waiting:

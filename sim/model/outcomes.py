@@ -40,6 +40,11 @@ class Outcome:
     def yes_no(self) -> bool:
         return self.kind == "yes_no"
 
+    @property
+    def sign(self) -> int:
+        """-1 if less is better, and otherwise 1."""
+        return -1 if self.good is False else 1
+
     def conditional(self, name: str) -> str:
         """A name for it that tells of its condition."""
         return f"{name} (given {self.given})" if self.given else name

@@ -71,13 +71,10 @@ class Rows(Setting[Group]):
 
     def read(self, raw: Any) -> tuple[str, ...]:
         whole = isinstance(raw, str) and self.catalogue.row_named(raw) and "+" not in raw
-        items = (
-            raw
-            if isinstance(raw, list | tuple)
-            else [raw]
-            if whole
-            else re.split("[+,;]", str(raw))
-        )
+        if isinstance(raw, list | tuple):
+            items = list(raw)
+        else:
+            items = [raw] if whole else re.split("[+,;]", str(raw))
         chosen: list[str] = []
         for item in (str(item).strip() for item in items):
             name, times = self._with_copies(item)

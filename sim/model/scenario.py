@@ -150,6 +150,10 @@ class Scenario:
     def _cell_as_written(self, name: str) -> Any:
         return self.shelf.knob(name).default
 
+    def plain(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        """Some settings' values as JSON, TOML or `--set` takes them."""
+        return {name: self._setting(name).plain(value) for name, value in values.items()}
+
     def plain_values(self) -> dict[str, Any]:
         """Every setting, but for the catalogue entries and steps that are unchanged."""
         settings = {name: self._setting(name) for name in self.values}
@@ -184,6 +188,10 @@ class Scenario:
     def required(self) -> list[str]:
         """The outcomes that say whether the rules allow a case."""
         return [name for name, outcome in self.outcomes.items() if outcome.required]
+
+    def with_required(self, outcomes: Iterable[str]) -> list[str]:
+        """These outcomes, and those that say whether the rules allow a case."""
+        return list(dict.fromkeys([*outcomes, *self.required]))
 
     @property
     def costs(self) -> list[str]:

@@ -93,9 +93,8 @@ class Group(Compound):
     def where(self, test: Measure) -> "Group":
         """Those that pass a test, as in `foes.where(lambda foe: foe.hp > 0)`."""
         pairs = zip(self.counts, self._measured(test), strict=True)
-        return replace(
-            self, counts=tuple(count * (passes != 0) for count, passes in pairs)
-        )._thinned()
+        counts = tuple(count * (passes != 0) for count, passes in pairs)
+        return replace(self, counts=counts)._thinned()
 
     def _thinned(self) -> "Group":
         """Without the pieces that are surely absent, but for one to take its columns from."""

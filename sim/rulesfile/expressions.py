@@ -47,9 +47,8 @@ def expression_scenario(
     }
     shelf = Shelf({}, {name: each for name, each in catalogues.items() if name in used})
     rule = partial(_rule, formulas, book)
-    return Scenario("odds", "What are the odds?", settings, outcomes, rule, shelf=shelf).changed(
-        names
-    )
+    scenario = Scenario("odds", "What are the odds?", settings, outcomes, rule, shelf=shelf)
+    return scenario.changed(names)
 
 
 def _rule(formulas: Mapping[str, Formula], book: Rulebook, dice: Dice, sheet: Settings) -> Outcomes:

@@ -30,12 +30,7 @@ def line_of(text: str, message: str) -> int | None:
 
 def _next(lines: list[str], pattern: str, start: int | None) -> int | None:
     """The first line from there on that has it, or else the same line."""
-    later = range(start or 0, len(lines))
-    return next(
-        (
-            at
-            for at in later
-            if re.search(pattern, lines[at].replace("-", "_")) or re.search(pattern, lines[at])
-        ),
-        start,
-    )
+    for at in range(start or 0, len(lines)):
+        if re.search(pattern, lines[at]) or re.search(pattern, lines[at].replace("-", "_")):
+            return at
+    return start

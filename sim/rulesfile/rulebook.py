@@ -85,9 +85,8 @@ class Rulebook:
         """The rule sets named, or all of them. One scenario makes a rule set of its own."""
         names = [each.name if isinstance(each, Scenario) else each for each in subjects]
         book = self.including(subjects)
-        everything = [name for name, rules in SHIPPED.items() if rules.contents.charts] + list(
-            self.own
-        )
+        everything = [name for name, rules in SHIPPED.items() if rules.contents.charts]
+        everything += self.own
         known = [*SHIPPED, *book.scenario_names]
         chosen = dict.fromkeys(
             book._find("rule set or scenario", name, known) for name in names or everything

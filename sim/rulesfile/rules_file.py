@@ -195,10 +195,8 @@ def _contents(book: Rulebook, raw: object) -> Contents:
                 checked.append(question.checked(book.scenario(question.scenario)))
     with at("sliders"):
         for typed, values in contents.sliders.items():
-            for scenario, name in holders(typed, list(map(book.scenario, book.scenario_names)))[
-                -1:
-            ]:
-                scenario.varied({name: values})
+            *_, (scenario, name) = holders(typed, list(map(book.scenario, book.scenario_names)))
+            scenario.varied({name: values})
     return Contents(asked["charts"], asked["tables"], contents.sliders)
 
 

@@ -5,7 +5,7 @@ from contextlib import nullcontext
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
 
 import pandas as pd
 
@@ -21,18 +21,6 @@ from oddsmith.analysis.method import Options
 from oddsmith.analysis.tune import Search
 from oddsmith.analysis.tuning import Tuning
 from oddsmith.analysis.verdicts import verdicts
-from oddsmith.reports.matrices import Matchups
-from oddsmith.reports.saving import new_rules_file
-from oddsmith.sim.errors import OddsmithError, at
-from oddsmith.sim.model.scenario import Scenario
-from oddsmith.sim.model.settings import Whole
-from oddsmith.sim.model.targets import Goal, Target, offered
-from oddsmith.sim.rulesfile.rulebook import Subject
-from oddsmith.sim.rulesfile.variants import rewritten
-
-if TYPE_CHECKING:
-    pass
-
 from oddsmith.arguments import (
     Changes,
     Rules,
@@ -47,6 +35,14 @@ from oddsmith.arguments import (
     scenario_in_play,
     with_text,
 )
+from oddsmith.reports.matrices import Matchups
+from oddsmith.reports.saving import new_rules_file
+from oddsmith.sim.errors import OddsmithError, at
+from oddsmith.sim.model.scenario import Scenario
+from oddsmith.sim.model.settings import Whole
+from oddsmith.sim.model.targets import Goal, Target, offered
+from oddsmith.sim.rulesfile.rulebook import Subject
+from oddsmith.sim.rulesfile.variants import rewritten
 
 
 def check(
@@ -151,11 +147,8 @@ def tune(
     with saving as save, measuring(options) as method:
         found = Search(judge, method).run()
         if save and len(found.solutions):
-            knobs = {
-                n: x
-                for n, x in base.changed(changes).changes.items()
-                if n in map(base.has_setting, changes) and base.settings[n].kind == "knob"
-            }
+            named = map(chosen.setting_named, changes)
+            knobs = {n: chosen.values[n] for n in named if chosen.settings[n].kind == "knob"}
             save(rewritten(book, base, knobs | found.edit))
         return found
 

@@ -1,5 +1,6 @@
 """Prices, matchups, fixes written to a file, and a catalogue tuned whole."""
 
+import csv
 import itertools
 import shlex
 import shutil
@@ -130,6 +131,11 @@ def test_fix_overwrites_nothing(cli, tmp_path):
     assert "another weapons.csv" in cli("fix", "--rules", WEAPONS, "-o", "new.toml").err
     assert (tmp_path / "weapons.csv").read_text() == "another list"
     assert not (tmp_path / "new.toml").exists()
+
+
+def test_csv_has_each_fix_as_a_setting_and_its_value(cli):
+    said = cli("findings", "--rules", WEAPONS, "--format", "csv")
+    assert next(csv.DictReader(said.out.splitlines()))["fix"] == "weapons.mace.gold=15"
 
 
 CLIMB = """

@@ -18,18 +18,18 @@ def main(arguments: list[str] | None = None) -> None:
             stream.reconfigure(encoding=encoding, errors="backslashreplace")
     try:
         with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_, **__: _tell(message)
+            warnings.showwarning = lambda message, *_, **__: tell_of(message)
             try:
                 _run(sys.argv[1:] if arguments is None else arguments)
             finally:
                 sys.stdout.flush()
     except OddsmithError as error:
-        _tell(error)
+        tell_of(error)
         sys.exit(2)
     except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python tries again as it exits
         if not isinstance(error, BrokenPipeError):
-            _tell(f"cannot write the output: {error.strerror}")
+            tell_of(f"cannot write the output: {error.strerror}")
         sys.exit(2)
 
 
@@ -48,7 +48,3 @@ def _run(words: list[str]) -> None:
     from oddsmith.cli.commands import app
 
     app(words, prog_name="oddsmith", windows_expand_args=False)
-
-
-def _tell(trouble: object) -> None:
-    tell_of(trouble)

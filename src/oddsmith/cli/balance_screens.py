@@ -2,9 +2,10 @@
 
 import pandas as pd
 
+from oddsmith.analysis.frames import records
 from oddsmith.analysis.prices import FAIR
 from oddsmith.analysis.words import bare, listed, sentence
-from oddsmith.cli.terminal import Format, as_data, records, say, table
+from oddsmith.cli.terminal import Format, as_data, say, table
 from oddsmith.reports.labels import worded
 from oddsmith.reports.matrices import Matchups, matrix_of
 from oddsmith.reports.style import with_unit

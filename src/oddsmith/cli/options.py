@@ -31,7 +31,7 @@ def text_option(flag: str, value: str, explanation: str) -> Any:
 Name = Annotated[str, Argument(metavar="SCENARIO", help="See `oddsmith list`.")]
 RuleSets = Annotated[
     list[str] | None,
-    Argument(metavar="[RULE_SET]...", help="Rule sets or scenarios. All by default."),
+    Argument(metavar="[RULE_SET]...", help="Only these rule sets or scenarios."),
 ]
 Sets = Annotated[
     list[str] | None, text_option("--set", "NAME=VALUE", "Change a setting. Repeatable.")

@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from oddsmith.analysis.frames import records
 from oddsmith.analysis.rolls import rolls_in_words
 from oddsmith.analysis.run import Run
 from oddsmith.analysis.words import estimate, figure, interval, percent, precise, sentence, span
-from oddsmith.cli.terminal import Format, as_data, bars, records, say, table
+from oddsmith.cli.terminal import Format, as_data, bars, say, table
 from oddsmith.sim.model.outcomes import Outcome
 from oddsmith.sim.rulesfile.own_rule import OwnRule
 from oddsmith.sim.user_input import show

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
+from oddsmith.analysis.frames import records
+
 if TYPE_CHECKING:  # these are slow to load, and JSON needs neither
     import pandas as pd
     from rich.console import Console
@@ -102,10 +104,6 @@ def _objects(values: list[Any]) -> Any:
     import numpy as np
 
     return np.array(values, object)
-
-
-def records(frame: "pd.DataFrame") -> list[dict[Any, Any]]:
-    return frame.astype(object).where(frame.notna(), None).to_dict("records")
 
 
 def _inert(cell: Any) -> Any:

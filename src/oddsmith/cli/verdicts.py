@@ -8,10 +8,11 @@ import pandas as pd
 
 from oddsmith.analysis.commands import as_sets
 from oddsmith.analysis.compare import Comparison
+from oddsmith.analysis.frames import records
 from oddsmith.analysis.tuning import Tuning
 from oddsmith.analysis.verdicts import COVERED
 from oddsmith.analysis.words import bare, change, counted, figure, listed, percent, sentence, span
-from oddsmith.cli.terminal import Format, as_data, records, say, table, tell_of
+from oddsmith.cli.terminal import Format, as_data, say, table, tell_of
 from oddsmith.sim.model.outcomes import Outcome
 
 Row = Mapping[str, Any]
@@ -151,10 +152,7 @@ def _solution(found: Tuning, row: Mapping[tuple[str, str], Any]) -> list[object]
     chosen = {name: value for (group, name), value in row.items() if group == "settings"}
     cells: list[object] = list(chosen.values())
     if len(chosen) > _MOST_COLUMNS:
-        now = {
-            name: found.scenario.settings[name].plain(found.scenario.values[name])
-            for name in chosen
-        }
+        now = found.scenario.plain({name: found.scenario.values[name] for name in chosen})
         edits = [f"{name} {now[name]} -> {x}" for name, x in chosen.items() if x != now[name]]
         cells = ["\n".join(edits) or "none"]
     for title, name in found.targets.items():
@@ -171,8 +169,15 @@ def _solution(found: Tuning, row: Mapping[tuple[str, str], Any]) -> list[object]
     return [*cells, ", ".join(effects[:_MOST_EFFECTS] + more) or "none"]
 
 
+def _fixes_as_data(shape: Format, frame: pd.DataFrame) -> bool:
+    """JSON has each fix as an object, and CSV as text, such as `bonus=2; cost=3`."""
+    texts = ["; ".join(f"{name}={x}" for name, x in (fix or {}).items()) for fix in frame["fix"]]
+    flat = frame.assign(fix=texts)
+    return as_data(shape, flat, lambda: records(frame))
+
+
 def findings(frame: pd.DataFrame, shape: Format, top: int) -> None:
-    if as_data(shape, frame):
+    if _fixes_as_data(shape, frame):
         return
     for number, row in enumerate(_first(frame, top), 1):
         say(f"{number}. {sentence(row['kind'])} in {row['scenario']} ({row['method']})", "bold")
@@ -190,7 +195,7 @@ def findings(frame: pd.DataFrame, shape: Format, top: int) -> None:
 
 
 def changes(frame: pd.DataFrame, shape: Format) -> None:
-    if as_data(shape, frame):
+    if _fixes_as_data(shape, frame):
         return
     for row in records(frame):
         done = "Fixed" if row["fix"] else "Left"
