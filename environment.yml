@@ -6,7 +6,7 @@ channels:
 dependencies:
   - python>=3.11
   - ipywidgets>=8.1
-  - jinja2>=3.1.4
+  - jinja2>=3.1.6
   - jupyterlab>=4.2
   - llvmlite>=0.45
   - loky>=3.5
