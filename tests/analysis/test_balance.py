@@ -134,7 +134,7 @@ def test_fix_overwrites_nothing(cli, tmp_path):
 
 
 def test_csv_has_each_fix_as_a_setting_and_its_value(cli):
-    said = cli("findings", "--rules", WEAPONS, "--format", "csv")
+    said = cli("fix", "--rules", WEAPONS, "--only", "1", "--format", "csv")
     assert next(csv.DictReader(said.out.splitlines()))["fix"] == "weapons.mace.gold=15"
 
 
