@@ -100,6 +100,11 @@ class PriceList:
     def suggested(self) -> Array:
         return in_own_steps(self.fair, self.costs)
 
+    @property
+    def suggestions(self) -> dict[Any, Any]:
+        """The suggested price of each option."""
+        return dict(zip(self.options, self.suggested, strict=True))
+
     @cached_property
     def gaps(self) -> Array:
         """How far each price is from fair beyond any sampling error, as a share of the larger."""

@@ -89,18 +89,13 @@ def bars(
     labels: Sequence[str], series: Mapping[str, Array], outcome: Outcome, band: Band = None
 ) -> Figure:
     """Of too many cases, the highest and the lowest."""
-    figure, ax = blank(outcome.label, "x")
+    crowded = len(labels) > _MOST_BARS
+    figure, ax = blank(f"{outcome.label}, at its extremes" if crowded else outcome.label, "x")
     judged = series.get("Now", next(iter(series.values())))
     kept = np.arange(len(labels))
-    if len(kept) > _MOST_BARS:
+    if crowded:
         order = np.argsort(-np.nan_to_num(judged), kind="stable")
         kept = np.append(order[: _MOST_BARS // 2], order[-_MOST_BARS // 2 :])
-        figure.suptitle(
-            fitted(f"{outcome.label}, at its extremes", 52, 1),
-            x=0.02,
-            ha="left",
-            fontsize=_SMALL + 0.5,
-        )
     height, handles, points = 0.8 / len(series), [], np.empty((0, 2))
     for number, ((title, y), colour) in enumerate(
         zip(series.items(), _colours(series), strict=True)

@@ -92,8 +92,7 @@ def prices(
     found = PriceList(grid, value, cost).check()
     frame, told = found.frame(), " ".join(found.sentences())
     chart = blocks.chart("", told, price_figure(frame), f"{sentence(frame.attrs['basis'])}.")
-    suggested = dict(zip(found.options, found.suggested, strict=True))
-    edit = found.as_cells(scenario, method, suggested) if found.rises else {}
+    edit = found.as_cells(scenario, method, found.suggestions) if found.rises else {}
     return [chart | blocks.fix(scenario, edit) | {"advice": f"Change {edit_told(scenario, edit)}."}]
 
 

@@ -82,7 +82,7 @@ def fairer_prices(
     option and the others."""
     if not (prices := price_list(scenario, name, method)):
         return
-    suggested = dict(zip(prices.options, prices.suggested, strict=True))
+    suggested = prices.suggestions
     costs, step = dict(zip(prices.options, prices.costs, strict=True)), own_steps(prices.costs)[-1]
     first, *others = options = [each for each in options if each in costs] or [None]
     tries = [{each: suggested.get(each)} for each in options]

@@ -73,7 +73,7 @@ class _Flaw:
         }[self.kind]()
         situation = {name: [value] for name, value in line.changes.items()}
         shown = {line.setting: [line.x[at] for at in dict.fromkeys(places)], **situation}
-        outcomes = [*watched(self.scenario), *self.scenario.required]
+        outcomes = self.scenario.with_required(watched(self.scenario))
         return Finding(
             self.kind,
             self.scenario,

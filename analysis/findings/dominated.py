@@ -41,7 +41,7 @@ def dominated(
     for name, rivals in contests:
         found: list[Finding] = []
         for there, fixed in [(scenario, held), *_declared_cases(scenario, held)]:
-            outcomes = [*directed(scenario), *scenario.required]
+            outcomes = scenario.with_required(directed(scenario))
             scout = Scout([there], outcomes, method, effort // len(contests), fixed, name, rivals)
             claims = list(_Rivals(scout).claims())
             yield from faults(scenario, scout.failures)
@@ -81,7 +81,7 @@ def dominance_probe(scenario: Scenario, shown: Axes, losers: Collection[Any]) ->
             total += (1 + (leads / sizes).sum(axis=0))[beats & grid.allowed().ravel()].sum()
         return total
 
-    return Probe(shown, [*directed(scenario), *scenario.required], left)
+    return Probe(shown, scenario.with_required(directed(scenario)), left)
 
 
 @dataclass

@@ -133,7 +133,7 @@ class Lines:
 
     def __post_init__(self) -> None:
         scenario = self.scenario
-        self.outcomes = [*watched(scenario), *scenario.required]
+        self.outcomes = scenario.with_required(watched(scenario))
         inputs = {name: scenario.usual(name) for name in scenario.with_role("input", "pick")}
         self.numbers = {
             name: sorted(values)

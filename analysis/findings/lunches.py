@@ -25,7 +25,7 @@ _BARGAIN = 0.6  # a free lunch costs at most this share of the usual price
 
 def free_lunches(scenario: Scenario, method: Method) -> Iterator[Finding]:
     if scenario.costs and scenario.benefits and (axes := _picks(scenario)):
-        outcomes = [*directed(scenario), *scenario.required]
+        outcomes = scenario.with_required(directed(scenario))
         grid = survey(scenario, axes, method, outcomes, tolerant=True)
         yield from faults(scenario, grid.failures)
         yield from _lunches(grid)

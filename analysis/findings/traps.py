@@ -54,7 +54,7 @@ class _Pick:
 
     @cached_property
     def scout(self) -> Scout:
-        outcomes = [*directed(self.scenario), *self.scenario.required]
+        outcomes = self.scenario.with_required(directed(self.scenario))
         return Scout(
             [self.scenario], outcomes, self.method, self.effort, self.held, self.name, self.values
         )

@@ -57,8 +57,7 @@ class Mending:
         scenario, method = self.book.scenario(name), self.now.method
         if not (prices := price_list(scenario, pick, method)) or not prices.rises:
             return
-        suggested = dict(zip(prices.options, prices.suggested, strict=True))
-        edit = prices.as_cells(scenario, method, suggested)
+        edit = prices.as_cells(scenario, method, prices.suggestions)
         if edit and not Proof(self.now, name, edit).missed_target():
             text = f"{counted(len(edit), 'price')} of {len(prices.options)} can follow the curve."
             advice = f"Change {edit_told(scenario, edit)}."

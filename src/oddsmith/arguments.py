@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from os import PathLike
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -13,9 +13,6 @@ from oddsmith.sim.errors import OddsmithError
 from oddsmith.sim.model.scenario import Scenario
 from oddsmith.sim.rulesfile.rulebook import Rulebook, Subject
 from oddsmith.sim.rulesfile.rules_file import load
-
-if TYPE_CHECKING:
-    pass
 
 Rules: TypeAlias = str | PathLike[str] | None
 Subjects: TypeAlias = Subject | Sequence[Subject] | None

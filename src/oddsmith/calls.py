@@ -19,16 +19,6 @@ from oddsmith.analysis.method import Method, Options
 from oddsmith.analysis.rolls import rolls_in_words
 from oddsmith.analysis.sweeps import survey
 from oddsmith.analysis.trials import each_trial
-from oddsmith.reports.display import Result
-from oddsmith.reports.play import Strategy
-from oddsmith.reports.saving import unused
-from oddsmith.sim.errors import OddsmithError
-from oddsmith.sim.rulesfile.expressions import expression_scenario
-from oddsmith.sim.rulesfile.rulebook import Subject
-
-if TYPE_CHECKING:
-    from oddsmith.reports.explorer import Explorer
-
 from oddsmith.arguments import (
     Changes,
     Rules,
@@ -42,6 +32,15 @@ from oddsmith.arguments import (
     scenario_in_play,
     with_text,
 )
+from oddsmith.reports.display import Result
+from oddsmith.reports.play import Strategy
+from oddsmith.reports.saving import unused
+from oddsmith.sim.errors import OddsmithError
+from oddsmith.sim.rulesfile.expressions import expression_scenario
+from oddsmith.sim.rulesfile.rulebook import Subject
+
+if TYPE_CHECKING:
+    from oddsmith.reports.explorer import Explorer
 
 
 def scenarios(*, rules: Rules = None) -> pd.DataFrame:
