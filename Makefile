@@ -21,11 +21,11 @@ benchmark: .venv/installed-dev
 	$(BIN)/python -m benchmarks
 
 notebooks: .venv/installed-dev
-	$(BIN)/python docs/refresh.py notebooks
+	$(BIN)/python -m docs.refresh notebooks
 
 # The generated parts of docs/, the sample PDF and the README's pictures.
 docs: .venv/installed-dev
-	$(BIN)/python docs/refresh.py pages pictures
+	$(BIN)/python -m docs.refresh pages pictures
 
 # Pin the newest versions that pyproject.toml allows.
 pins:

@@ -2,9 +2,7 @@
 
 import compileall
 import os
-import re
 import shlex
-import shutil
 import statistics
 import subprocess
 import sys
@@ -15,11 +13,11 @@ from pathlib import Path
 
 import nbformat
 from nbclient import NotebookClient
-from playwright.sync_api import sync_playwright
 
 import oddsmith
 from benchmarks.encounters import AMBUSH
 from benchmarks.timing import best, once, ratio, table
+from tests import browsing
 
 ODDSMITH = [sys.executable, "-m", "oddsmith"]
 PARTY = Path(__file__).with_name("party.toml")
@@ -86,14 +84,12 @@ def workbench(luck):
         "A duel": "",
         "An encounter": "",
     }
-    rows, command = [], [*ODDSMITH, "open", "--no-browser"]
+    rows = []
     with (
         tempfile.TemporaryDirectory() as folder,
-        subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server,
-        sync_playwright() as playwright,
+        browsing.workbench(folder) as address,
+        browsing.browser_page(1280, 720) as page,
     ):
-        address = re.search(r"http\S+", server.stdout.readline())[0]
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         for start, label in sliders.items():
             page.goto(address)
             page.wait_for_function("window.socket?.connected")
@@ -109,7 +105,6 @@ def workbench(luck):
                 )
                 times.append(time.perf_counter() - began)
             rows.append([start, f"{statistics.median(times):.2f}"])
-        server.terminate()
     table("A workbench slider, to its first answer", ["Rules", "Median seconds"], rows)
 
 
@@ -138,7 +133,7 @@ def commands(luck):
         rows = [
             [
                 title,
-                f"{best(partial(call, ODDSMITH + shlex.split(line), folder), repeats=1)[0]:.1f}",
+                f"{once(partial(call, ODDSMITH + shlex.split(line), folder)):.1f}",
             ]
             for title, line in work.items()
         ]
@@ -146,7 +141,7 @@ def commands(luck):
             client = NotebookClient(
                 nbformat.read(path, 4), resources={"metadata": {"path": folder}}
             )
-            rows.append([f"the notebook {path.stem}", f"{best(client.execute, repeats=1)[0]:.1f}"])
+            rows.append([f"the notebook {path.stem}", f"{once(client.execute):.1f}"])
     table("Commands and notebooks, in seconds", ["Work", "Time"], rows)
 
 

@@ -2,10 +2,6 @@
 
 import http.client
 import re
-import signal
-import subprocess
-import sys
-from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 import psutil
@@ -14,7 +10,7 @@ from playwright.sync_api import expect
 from pypdf import PdfReader
 
 import oddsmith
-from tests.browsing import browser_page, needs_chromium
+from tests.browsing import browser_page, needs_chromium, workbench
 
 pytestmark = needs_chromium
 expect.set_options(timeout=120_000)
@@ -40,19 +36,6 @@ if choose('keep', 'again', most=score) == 'again':
 scenario = "swing"
 goal = "hit = 75%"
 '''
-
-
-@contextmanager
-def workbench(folder, *words):
-    command = [sys.executable, "-m", "oddsmith", "open", *words, "--no-browser"]
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen(command, cwd=folder, **pipes) as server:
-        try:
-            yield re.search(r"http\S+", server.stdout.readline())[0]
-        finally:
-            server.send_signal(signal.SIGINT)
-            assert server.communicate(timeout=60)[1] == ""
-            assert server.returncode == 0
 
 
 @pytest.fixture
